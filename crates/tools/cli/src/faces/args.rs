@@ -1,0 +1,45 @@
+//! A cursor over a face's arguments.
+
+use std::collections::VecDeque;
+
+/// The arguments that have not been read yet.
+#[derive(Debug)]
+pub(crate) struct Args(VecDeque<String>);
+
+impl Iterator for Args {
+    type Item = String;
+
+    fn next(&mut self) -> Option<String> {
+        self.0.pop_front()
+    }
+}
+
+impl Args {
+    pub(crate) fn new(words: Vec<String>) -> Self {
+        Self(words.into())
+    }
+
+    pub(crate) fn peek(&self) -> Option<&str> {
+        self.0.front().map(String::as_str)
+    }
+
+    /// The next argument, as the value of `flag`.
+    pub(crate) fn value(&mut self, flag: &str) -> Result<String, String> {
+        self.next().ok_or_else(|| format!("'{flag}' needs a value"))
+    }
+
+    /// The value of a flag that was written as `FLAG=VALUE` or as `FLAG VALUE`, given its whole word.
+    pub(crate) fn long_value(&mut self, word: &str) -> Result<String, String> {
+        word.split_once('=').map_or_else(|| self.value(word), |(_, value)| Ok(value.to_owned()))
+    }
+
+    /// The value of a flag that was written as `-XVALUE` or as `-X VALUE`, given its whole word.
+    pub(crate) fn short_value(&mut self, flag: &str, word: &str) -> Result<String, String> {
+        if word == flag { self.value(flag) } else { Ok(word[flag.len()..].to_owned()) }
+    }
+
+    /// Makes `words` the next arguments.
+    pub(crate) fn insert<'a>(&mut self, words: impl DoubleEndedIterator<Item = &'a str>) {
+        words.rev().for_each(|word| self.0.push_front(word.to_owned()));
+    }
+}

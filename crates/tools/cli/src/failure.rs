@@ -1,0 +1,33 @@
+//! How a command ends when it does not succeed.
+
+use std::process::ExitCode;
+
+use crate::io;
+
+pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+
+/// An exit code, and what to say on standard error.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    code: u8,
+    message: Option<String>,
+}
+
+impl Failure {
+    /// `message` is printed as it is, with a newline after it.
+    pub(crate) fn new(code: u8, message: impl Into<String>) -> Self {
+        Self { code, message: Some(message.into()) }
+    }
+
+    /// A failure whose reasons have been printed already.
+    pub(crate) fn reported(code: u8) -> Self {
+        Self { code, message: None }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        if let Some(message) = self.message {
+            io::complain(&(message + "\n"));
+        }
+        ExitCode::from(self.code)
+    }
+}

@@ -1,0 +1,33 @@
+//! The `scoria` command. It is also each Khronos tool: as `scoria TOOL`, or when run through a link named `TOOL`.
+
+#![forbid(unsafe_code)]
+#![allow(dead_code)]
+
+mod faces;
+mod failure;
+mod io;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::failure::{Failure, Outcome};
+
+fn main() -> ExitCode {
+    run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Outcome {
+    let mut words = std::env::args_os();
+    let program = words.next().unwrap_or_default();
+    let not_unicode = |word| Failure::new(2, format!("scoria: error: the argument {word:?} is not Unicode"));
+    let mut words = words.map(|word| word.into_string().map_err(not_unicode)).collect::<Result<Vec<_>, _>>()?;
+
+    if let Some(face) = Path::new(&program).file_stem().and_then(|name| faces::find(name.to_str()?)) {
+        return face(faces::Args::new(words));
+    }
+    if let Some(face) = words.first().and_then(|name| faces::find(name)) {
+        words.remove(0);
+        return face(faces::Args::new(words));
+    }
+    Err(Failure::new(2, "scoria: error: unknown command"))
+}
