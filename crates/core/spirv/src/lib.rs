@@ -17,12 +17,15 @@ mod grammar;
 mod module;
 mod operands;
 mod string;
+mod text;
 mod version;
 
 pub use generated::names::*;
 pub use grammar::{Category, Info, OpInfo, OperandSpec, Quantifier};
-pub use module::{HEADER_WORDS, Header, Instruction, Instructions, MAGIC, Module, ModuleError};
+pub use module::{GENERATOR, HEADER_WORDS, Header, Instruction, Instructions, MAGIC, Module, ModuleError};
 pub use module::{bytes_from_words, push_instruction, words_from_bytes};
 pub use operands::{Operand, OperandError, Operands};
 pub use string::{decode_string, encode_string, string_bytes, string_word_count};
+pub use text::{AssembleError, AssembleOptions, assemble};
+pub use text::{DisassembleError, DisassembleOptions, Disassembler, disassemble, disassemble_to_bytes};
 pub use version::{TargetEnv, UnknownTargetEnv, Version};

@@ -6,6 +6,8 @@ use crate::{Op, OpInfo, Operands, Version};
 
 pub const MAGIC: u32 = 0x0723_0203;
 pub const HEADER_WORDS: usize = 5;
+/// Scoria's generator word. Zero is the value for tools that Khronos has not registered.
+pub const GENERATOR: u32 = 0;
 
 /// Why some bytes or words are not the outline of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
