@@ -279,11 +279,11 @@ impl OperandKind {
 
     /// Writes a value by name, with `|` between the bits of a set, and as a number where unknown.
     pub fn write_value(self, value: u32, out: &mut dyn fmt::Write) -> fmt::Result {
-        if let Some(info) = self.enumerant(value) {
-            return out.write_str(info.name());
-        }
         if self.category() != Category::BitEnum || value.count_ones() < 2 {
-            return write!(out, "{value}");
+            return match self.enumerant(value) {
+                Some(info) => out.write_str(info.name()),
+                None => write!(out, "{value}"),
+            };
         }
         for (index, bit) in set_bits(value).enumerate() {
             out.write_str(if index == 0 { "" } else { "|" })?;

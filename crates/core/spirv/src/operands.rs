@@ -118,8 +118,9 @@ impl Expected {
                 self.operands = info.ok_or(OperandError::UnknownEnumerant(kind, value))?.operands();
             }
             (_, OperandKind::LiteralExtInstInteger, Some(set)) => match set.instruction(value) {
+                // Their operands are all ids, and a later version of the set may add more.
+                _ if set.is_non_semantic() => {}
                 Some(info) => self.operands = info.operands(),
-                None if set.is_non_semantic() => {}
                 None => return Err(OperandError::UnknownExtendedInstruction(set, value)),
             },
             _ => {}

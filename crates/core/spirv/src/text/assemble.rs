@@ -103,7 +103,8 @@ impl<'a> Ids<'a> {
     }
 
     fn get(&mut self, token: Token<'a>) -> Result<u32, Fault> {
-        let is_name = |name: &[u8]| !name.is_empty() && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_name =
+            |name: &[u8]| !name.is_empty() && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
         if !token.bytes.strip_prefix(b"%").is_some_and(is_name) {
             return Err(expected("an id (`%`, then letters, digits and `_`)", token));
         }
@@ -215,7 +216,9 @@ impl<'a> Assembler<'a> {
     }
 
     fn next_token(&mut self, what: &str) -> Result<Token<'a>, Fault> {
-        self.lexer.next().ok_or_else(|| Fault(self.lexer.offset(), format!("expected {what}, found the end of the text")))
+        self.lexer
+            .next()
+            .ok_or_else(|| Fault(self.lexer.offset(), format!("expected {what}, found the end of the text")))
     }
 
     fn missing(&self, op: Op, kind: OperandKind) -> Fault {
@@ -227,9 +230,9 @@ impl<'a> Assembler<'a> {
         let word = match (kind, kind.category()) {
             _ if token.bytes[0] == b'!' => return self.untyped_operand(token),
             (_, Category::Id) => self.ids.get(token)?,
-            (_, Category::ValueEnum) => {
-                kind.value_of(name).ok_or_else(|| expected(format_args!("a name of the kind {}", kind.name()), token))?
-            }
+            (_, Category::ValueEnum) => kind
+                .value_of(name)
+                .ok_or_else(|| expected(format_args!("a name of the kind {}", kind.name()), token))?,
             (_, Category::BitEnum) => name
                 .split('|')
                 .try_fold(0, |mask, bit| Some(mask | kind.value_of(bit)?))
@@ -238,7 +241,8 @@ impl<'a> Assembler<'a> {
             (OperandKind::LiteralFloat, _) => return self.number(NumberType::F32, name, token),
             (OperandKind::LiteralContextDependentNumber, _) => {
                 let source = if op == Op::Switch { "an integer selector" } else { "a numeric scalar type" };
-                let untyped = || Fault(token.offset, format!("{op} needs {source}, declared earlier, to give {token} a type"));
+                let untyped =
+                    || Fault(token.offset, format!("{op} needs {source}, declared earlier, to give {token} a type"));
                 return self.number(self.declarations.literal_type(op, &self.words).ok_or_else(untyped)?, name, token);
             }
             (OperandKind::LiteralSpecConstantOpInteger, _) => {

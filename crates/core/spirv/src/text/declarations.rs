@@ -26,7 +26,9 @@ impl Declarations {
                 let encoding = encoding.first().copied().map(FPEncoding);
                 self.number_types.insert(id, NumberType::Float { width, encoding });
             }
-            (Op::ExtInstImport, name) => self.sets.extend(ExtSet::from_import_name(&decode_string(name)).map(|set| (id, set))),
+            (Op::ExtInstImport, name) => {
+                self.sets.extend(ExtSet::from_import_name(&decode_string(name)).map(|set| (id, set)))
+            }
             _ => {
                 let number_type = instruction.result_type().and_then(|id| self.number_types.get(&id));
                 if let Some(&integer @ NumberType::Integer { .. }) = number_type {
@@ -52,7 +54,9 @@ impl Declarations {
             Op::Switch | Op::Constant | Op::SpecConstant => self
                 .literal_type(instruction.op, instruction.words)
                 .map(|number_type| operands.clone().literal_words(number_type.words())),
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => self.set(instruction.words).map(|set| operands.clone().ext_set(set)),
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                self.set(instruction.words).map(|set| operands.clone().ext_set(set))
+            }
             _ => None,
         }
         .unwrap_or(operands)

@@ -44,7 +44,14 @@ pub struct DisassembleOptions {
 
 impl Default for DisassembleOptions {
     fn default() -> Self {
-        Self { friendly_names: true, indent: true, header: true, offsets: false, comments: false, unknown_as_words: false }
+        Self {
+            friendly_names: true,
+            indent: true,
+            header: true,
+            offsets: false,
+            comments: false,
+            unknown_as_words: false,
+        }
     }
 }
 
@@ -145,7 +152,12 @@ impl Disassembler {
         line.into_string()
     }
 
-    fn write_instruction(&self, instruction: &Instruction<'_>, indent: usize, line: &mut Line) -> Result<(), OperandError> {
+    fn write_instruction(
+        &self,
+        instruction: &Instruction<'_>,
+        indent: usize,
+        line: &mut Line,
+    ) -> Result<(), OperandError> {
         match instruction.result() {
             Some(id) => write!(line, "{:>1$} = ", self.id(id), indent.saturating_sub(" = ".len())),
             None => write!(line, "{:indent$}", ""),
@@ -182,7 +194,13 @@ impl Disassembler {
     }
 
     /// Writes a number or a name; or nothing and `None`, if none would assemble to these words.
-    fn write_literal(&self, instruction: &Instruction<'_>, kind: OperandKind, words: &[u32], line: &mut Line) -> Option<()> {
+    fn write_literal(
+        &self,
+        instruction: &Instruction<'_>,
+        kind: OperandKind,
+        words: &[u32],
+        line: &mut Line,
+    ) -> Option<()> {
         let word = words[0];
         match kind {
             OperandKind::LiteralFloat => write!(line, "{}", NumberType::F32.print(words)?),
@@ -304,7 +322,9 @@ impl<'a> Listing<'a> {
                 decorations.0.push(b',');
                 let _already_reported = self.disassembler.write_operands(instruction, 1, decorations);
             }
-            _ => comment.0.extend(instruction.result().and_then(|id| self.decorations.remove(&id)).unwrap_or_default().0),
+            _ => {
+                comment.0.extend(instruction.result().and_then(|id| self.decorations.remove(&id)).unwrap_or_default().0)
+            }
         }
         comment
     }

@@ -88,7 +88,9 @@ impl FloatFormat {
             Self::Binary(F32) if single.is_normal() || single == 0.0 => decimal(single.into(), 9),
             Self::Binary(F64) if double.is_normal() || double == 0.0 => decimal(double, 17),
             Self::Binary(format) => format.decode(bits).hexadecimal(),
-            Self::PowerOfTwo => Exact { negative: false, significand: 1, exponent: i64::from(bits as u8) - 127 }.hexadecimal(),
+            Self::PowerOfTwo => {
+                Exact { negative: false, significand: 1, exponent: i64::from(bits as u8) - 127 }.hexadecimal()
+            }
             Self::Sixtyfourths => {
                 let units = bits as i8;
                 Exact { negative: units < 0, significand: units.unsigned_abs().into(), exponent: -6 }.hexadecimal()
@@ -158,13 +160,18 @@ impl Exact {
     /// The magnitude in units of `2^unit`, rounded down. It must be below `2^64` of them.
     fn units(self, unit: i64) -> u64 {
         let shift = u32::try_from((self.exponent - unit).abs()).unwrap_or(u32::MAX);
-        if self.exponent >= unit { self.significand.unbounded_shl(shift) } else { self.significand.unbounded_shr(shift) }
+        if self.exponent >= unit {
+            self.significand.unbounded_shl(shift)
+        } else {
+            self.significand.unbounded_shr(shift)
+        }
     }
 
     /// The magnitude in units of `2^unit`, if it is a whole number of them.
     fn whole_units(self, unit: i64) -> Option<u64> {
         let lowest_exponent = self.exponent + i64::from(self.significand.trailing_zeros());
-        (self.significand == 0 || (lowest_exponent >= unit && self.top_exponent() < unit + 64)).then(|| self.units(unit))
+        (self.significand == 0 || (lowest_exponent >= unit && self.top_exponent() < unit + 64))
+            .then(|| self.units(unit))
     }
 
     fn hexadecimal(self) -> String {

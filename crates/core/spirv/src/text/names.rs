@@ -65,7 +65,9 @@ impl Names {
             (Op::TypeVoid, _) => "void".into(),
             (Op::TypeBool, _) => "bool".into(),
             (Op::TypeInt, &[width, signed]) => integer_name(width, signed != 0),
-            (Op::TypeFloat, &[width, ref encoding @ ..]) => float_name(width, encoding.first().copied().map(FPEncoding)),
+            (Op::TypeFloat, &[width, ref encoding @ ..]) => {
+                float_name(width, encoding.first().copied().map(FPEncoding))
+            }
             (Op::TypeVector, &[component, count]) => format!("v{count}{}", self.get(component)),
             (Op::TypeMatrix, &[column, count]) => format!("mat{count}{}", self.get(column)),
             (Op::TypeArray, &[element, length]) => format!("_arr_{}_{}", self.get(element), self.get(length)),
@@ -100,6 +102,11 @@ fn float_name(width: u32, encoding: Option<FPEncoding>) -> String {
         (_, Some(FPEncoding::BFloat16KHR)) => "bfloat16".into(),
         (_, Some(FPEncoding::Float8E4M3EXT)) => "fp8e4m3".into(),
         (_, Some(FPEncoding::Float8E5M2EXT)) => "fp8e5m2".into(),
+        (_, Some(FPEncoding::Float8UnsignedE8M0EXT)) => "fp8e8m0".into(),
+        (_, Some(FPEncoding::Float6E2M3EXT)) => "fp6e2m3".into(),
+        (_, Some(FPEncoding::Float6E3M2EXT)) => "fp6e3m2".into(),
+        (_, Some(FPEncoding::Float4E2M1EXT)) => "fp4e2m1".into(),
+        (_, Some(FPEncoding::MXInt8EXT)) => "mxint8".into(),
         (16, None) => "half".into(),
         (32, None) => "float".into(),
         (64, None) => "double".into(),

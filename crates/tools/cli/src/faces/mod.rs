@@ -3,6 +3,9 @@
 //! Build systems start them by the thousand, so they parse their arguments by hand and set nothing up.
 
 mod args;
+mod spirv_as;
+mod spirv_dis;
+mod spirv_tools;
 
 pub(crate) use args::Args;
 
@@ -10,8 +13,9 @@ use crate::failure::Outcome;
 
 /// The face that stands for the tool `name`.
 pub(crate) fn find(name: &str) -> Option<fn(Args) -> Outcome> {
-    #[allow(clippy::match_single_binding)]
     match name {
+        "spirv-as" => Some(spirv_as::run),
+        "spirv-dis" => Some(spirv_dis::run),
         _ => None,
     }
 }
