@@ -201,7 +201,13 @@ impl Builder {
     /// Ends `continuing` with the test of a `do`-`while` loop.
     pub fn repeat_if(&mut self, condition: Value) {
         let node = self.innermost();
-        self.terminate(Terminator::RepeatIf { node, condition, when: true, next: Values::new(), results: Values::new() });
+        self.terminate(Terminator::RepeatIf {
+            node,
+            condition,
+            when: true,
+            next: Values::new(),
+            results: Values::new(),
+        });
     }
 
     /// Opens a `Block`.
@@ -242,7 +248,8 @@ impl Builder {
     /// Closes the innermost open node, and goes on after it.
     pub fn end_node(&mut self) {
         let node = self.innermost();
-        if matches!(&self.module[node].kind, NodeKind::Switch { cases, .. } if !cases.iter().any(|case| case.is_default)) {
+        if matches!(&self.module[node].kind, NodeKind::Switch { cases, .. } if !cases.iter().any(|case| case.is_default))
+        {
             self.cursor.region = None;
             self.begin_case(None);
         }

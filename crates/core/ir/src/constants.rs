@@ -60,7 +60,8 @@ impl Module {
     /// A composite of global values: a `SpecConstantComposite` if any part depends on specialization.
     /// A cooperative matrix has one part, which fills it.
     pub fn const_composite(&mut self, ty: Type, parts: &[Value]) -> Value {
-        let is_fixed = |&part: &Value| self.is_constant(part) || matches!(self[part].op, Op::Undef | Op::ConstantComposite);
+        let is_fixed =
+            |&part: &Value| self.is_constant(part) || matches!(self[part].op, Op::Undef | Op::ConstantComposite);
         let op = if parts.iter().all(is_fixed) { Op::ConstantComposite } else { Op::SpecConstantComposite };
         self.intern_global(op, ty, &parts.iter().map(|&part| part.into()).collect::<Operands>())
     }
@@ -189,7 +190,9 @@ impl Module {
             Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => self.arg(value, 0),
             // A decorated one is `WorkgroupSize`, whose parts are as good as the whole.
             Op::ConstantComposite | Op::SpecConstantComposite => match self[ty] {
-                TypeKind::Other { op: Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV, .. } => self.arg(value, 0),
+                TypeKind::Other { op: Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV, .. } => {
+                    self.arg(value, 0)
+                }
                 _ => self.arg(value, index as usize),
             },
             _ => None,

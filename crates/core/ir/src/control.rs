@@ -35,7 +35,13 @@ pub enum Terminator {
     /// Ends `continuing` and starts the loop's next round. Nothing nested in `continuing` may leave it.
     Repeat(Node, Values),
     /// Like `Repeat` with `next` if `condition` equals `when`; else leaves the loop with `results`.
-    RepeatIf { node: Node, condition: Value, when: bool, next: Values, results: Values },
+    RepeatIf {
+        node: Node,
+        condition: Value,
+        when: bool,
+        next: Values,
+        results: Values,
+    },
     /// Goes from anywhere in a case to the next case.
     Fallthrough(Node, Values),
     Return(Option<Value>),
@@ -141,13 +147,27 @@ pub type Control = SmallVec<[u32; 2]>;
 
 #[derive(Clone, Debug)]
 pub enum NodeKind {
-    If { condition: Value, then: Region, otherwise: Region },
+    If {
+        condition: Value,
+        then: Region,
+        otherwise: Region,
+    },
     /// The cases are in fallthrough order, and exactly one is the default.
-    Switch { selector: Value, cases: Vec<Case> },
+    Switch {
+        selector: Value,
+        cases: Vec<Case>,
+    },
     /// `params` start as `init`, and are visible in both regions.
-    Loop { params: Values, init: Values, body: Region, continuing: Region },
+    Loop {
+        params: Values,
+        init: Values,
+        body: Region,
+        continuing: Region,
+    },
     /// Runs once. It is there to be left early.
-    Block { body: Region },
+    Block {
+        body: Region,
+    },
 }
 
 #[derive(Clone, Debug)]

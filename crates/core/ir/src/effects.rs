@@ -168,15 +168,17 @@ impl Module {
         if set == ExtSet::GLSL {
             return match GlslStd450(number) {
                 GlslStd450::Modf | GlslStd450::Frexp => Effect::Writes,
-                GlslStd450::InterpolateAtCentroid | GlslStd450::InterpolateAtSample | GlslStd450::InterpolateAtOffset => {
-                    Effect::Convergent
-                }
+                GlslStd450::InterpolateAtCentroid
+                | GlslStd450::InterpolateAtSample
+                | GlslStd450::InterpolateAtOffset => Effect::Convergent,
                 _ => Effect::Pure,
             };
         }
         match self.ext_set_name(set) {
             "SPV_AMD_shader_trinary_minmax" => Effect::Pure,
-            _ if self.is_debug_set(set) && matches!(DebugInfo(number), DebugInfo::DebugDeclare | DebugInfo::DebugValue) => {
+            _ if self.is_debug_set(set)
+                && matches!(DebugInfo(number), DebugInfo::DebugDeclare | DebugInfo::DebugValue) =>
+            {
                 Effect::Weak
             }
             _ => Effect::Writes,

@@ -37,7 +37,9 @@ impl Module {
             (Op::Select, &[condition, a, b]) if self[condition].ty == Type::BOOL => {
                 Some(if self.as_bool(condition)? { a } else { b })
             }
-            (Op::CompositeExtract, &[whole]) => literals().try_fold(whole, |whole, index| self.const_part(whole, index)),
+            (Op::CompositeExtract, &[whole]) => {
+                literals().try_fold(whole, |whole, index| self.const_part(whole, index))
+            }
             (Op::CompositeInsert, &[part, whole]) => {
                 self.fold_insert(whole, &literals().collect::<SmallVec<[u32; 4]>>(), part)
             }
@@ -47,7 +49,10 @@ impl Module {
                 Some(self.const_composite(ty, &args))
             }
             (Op::CompositeConstruct, &[fill])
-                if matches!(self[ty], TypeKind::Other { op: Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV, .. }) =>
+                if matches!(
+                    self[ty],
+                    TypeKind::Other { op: Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV, .. }
+                ) =>
             {
                 Some(self.const_composite(ty, &[fill]))
             }
@@ -116,7 +121,8 @@ impl Module {
 
     /// The component type, rows and columns of a scalar, vector or matrix type.
     fn shape(&self, ty: Type) -> Option<(Scalar, usize, usize)> {
-        let (column, columns) = if let TypeKind::Matrix { column, count } = self[ty] { (column, count) } else { (ty, 1) };
+        let (column, columns) =
+            if let TypeKind::Matrix { column, count } = self[ty] { (column, count) } else { (ty, 1) };
         self.lanes(column).map(|(scalar, rows)| (scalar, rows as usize, columns as usize))
     }
 
@@ -135,7 +141,8 @@ impl Module {
     fn const_numbers(&mut self, ty: Type, components: &[u64]) -> Option<Value> {
         let TypeKind::Matrix { column, count } = self[ty] else { return self.const_lanes(ty, components) };
         let rows = self.lanes(column)?.1 as usize;
-        let columns = components.chunks(rows).map(|lanes| self.const_lanes(column, lanes)).collect::<Option<Values>>()?;
+        let columns =
+            components.chunks(rows).map(|lanes| self.const_lanes(column, lanes)).collect::<Option<Values>>()?;
         (columns.len() == count as usize).then(|| self.const_composite(ty, &columns))
     }
 }
@@ -155,7 +162,13 @@ fn fold_core(op: Op, result: Scalar, count: usize, args: &[Numbers]) -> Option<C
             each(&|i| Some(eval::bit_field_insert(result, base.lane(i), insert.lane(i), offset.lane(0), bits.lane(0))))
         }
         (Op::BitFieldSExtract | Op::BitFieldUExtract, [base, offset, bits]) => each(&|i| {
-            Some(eval::bit_field_extract(result, op == Op::BitFieldSExtract, base.lane(i), offset.lane(0), bits.lane(0)))
+            Some(eval::bit_field_extract(
+                result,
+                op == Op::BitFieldSExtract,
+                base.lane(i),
+                offset.lane(0),
+                bits.lane(0),
+            ))
         }),
         (_, [a]) => each(&|i| eval::unary(op, a.scalar, result, a.lane(i))),
         (_, [a, b]) => each(&|i| eval::binary(op, a.scalar, a.lane(i), b.lane(i))),

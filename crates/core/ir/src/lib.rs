@@ -26,8 +26,7 @@
 //! # Building
 //!
 //! Front ends use a [`Builder`] and emit plain variables, loads and stores. [`Module::fold`] gives
-//! the value of an operation on constants. [`verify`] checks the rules above. A module prints
-//! itself with `Display`, and [`parse`] reads that text back.
+//! the value of an operation on constants.
 
 #![forbid(unsafe_code)]
 

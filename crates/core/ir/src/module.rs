@@ -416,7 +416,8 @@ impl Module {
 
     /// The functions that are called from outside: entry points, and those with linkage.
     pub fn root_functions(&self) -> impl Iterator<Item = Function> + '_ {
-        let linked = |&function: &Function| Decor::find(&self[function].decorations, Decoration::LinkageAttributes).is_some();
+        let linked =
+            |&function: &Function| Decor::find(&self[function].decorations, Decoration::LinkageAttributes).is_some();
         self.entry_points.iter().map(|entry| entry.function).chain(self.functions().filter(linked))
     }
 

@@ -9,18 +9,38 @@ use crate::{Decor, Module, Name, Operand, OperandList, Struct, Type, Value};
 pub enum TypeKind {
     Void,
     Scalar(Scalar),
-    Vector { element: Type, count: u32 },
-    Matrix { column: Type, count: u32 },
+    Vector {
+        element: Type,
+        count: u32,
+    },
+    Matrix {
+        column: Type,
+        count: u32,
+    },
     /// `length` is a constant or a specialization constant.
-    Array { element: Type, length: Value, stride: Option<u32> },
-    RuntimeArray { element: Type, stride: Option<u32> },
+    Array {
+        element: Type,
+        length: Value,
+        stride: Option<u32>,
+    },
+    RuntimeArray {
+        element: Type,
+        stride: Option<u32>,
+    },
     Struct(Struct),
-    Pointer { class: StorageClass, pointee: Type, stride: Option<u32> },
+    Pointer {
+        class: StorageClass,
+        pointee: Type,
+        stride: Option<u32>,
+    },
     Image(ImageType),
     Sampler,
     SampledImage(Type),
     /// Any other `OpType…`: cooperative matrices, ray queries, untyped pointers. See [`Module::other_type`].
-    Other { op: Op, operands: OperandList },
+    Other {
+        op: Op,
+        operands: OperandList,
+    },
 }
 
 /// The operands of `OpTypeImage`.

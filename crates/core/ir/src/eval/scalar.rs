@@ -205,7 +205,8 @@ impl Narrow {
         let exponent = libm::ilogb(value).clamp(1 - self.bias(), self.bias() + 2);
         let significand = libm::rint(libm::scalbn(value.abs(), self.fraction_bits as i32 - exponent));
         // The significand's leading one, and any carry out of it, add to the exponent field.
-        let magnitude = (((exponent + self.bias() - 1) as u64) << self.fraction_bits).saturating_add(significand as u64);
+        let magnitude =
+            (((exponent + self.bias() - 1) as u64) << self.fraction_bits).saturating_add(significand as u64);
         sign | magnitude.min(self.largest() + u64::from(self.top != Top::Numbers))
     }
 }
