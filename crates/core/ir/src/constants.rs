@@ -14,12 +14,8 @@ use crate::{Flags, Module, Operand, Operands, Type, TypeKind, Value};
 impl Module {
     /// The one global value with this definition. It is written only if something uses it.
     pub fn intern_global(&mut self, op: Op, ty: Type, operands: &[Operand]) -> Value {
-        let short_hash = FxBuildHasher.hash_one((op, ty, operands)) as u32;
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let same = |&(hash, known): &(u32, Value)| {
-            hash == short_hash && self[known].op == op && self[known].ty == ty && self.operands(known) == operands
-        };
-        if let Some(&(_, known)) = self.constant_ids.find(widen(short_hash), same) {
+        let hash = hash_of(op, ty, operands);
+        if let Some(known) = self.find_interned(hash, op, ty, operands) {
             return known;
         }
         let is_known = match op {
@@ -31,8 +27,22 @@ impl Module {
         };
         let value = self.new_inst(op, ty, operands);
         self[value].flags = if is_known { Flags::GLOBAL | Flags::CONSTANT } else { Flags::GLOBAL };
-        self.constant_ids.insert_unique(widen(short_hash), (short_hash, value), |&(hash, _)| widen(hash));
+        self.constant_ids.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
         value
+    }
+
+    #[inline]
+    fn find_interned(&self, hash: u32, op: Op, ty: Type, operands: &[Operand]) -> Option<Value> {
+        let same = |&(known_hash, known): &(u32, Value)| {
+            known_hash == hash && self[known].op == op && self[known].ty == ty && self.operands(known) == operands
+        };
+        self.constant_ids.find(widen(hash), same).map(|&(_, known)| known)
+    }
+
+    /// Whether `value` came from [`Module::intern_global`], and so must never be changed in place.
+    pub fn is_interned(&self, value: Value) -> bool {
+        let (op, ty, operands) = (self[value].op, self[value].ty, self.operands(value));
+        self.is_global(value) && self.find_interned(hash_of(op, ty, operands), op, ty, operands) == Some(value)
     }
 
     /// The scalar constant with these bits. Bits beyond the type's width are dropped.
@@ -202,4 +212,15 @@ impl Module {
 
 fn split(bits: u64) -> [Operand; 2] {
     [Operand::Literal(bits as u32), Operand::Literal((bits >> 32) as u32)]
+}
+
+#[inline]
+fn hash_of(op: Op, ty: Type, operands: &[Operand]) -> u32 {
+    FxBuildHasher.hash_one((op, ty, operands)) as u32
+}
+
+/// The table wants varied bits at both ends of a hash.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }

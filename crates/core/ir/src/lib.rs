@@ -26,7 +26,8 @@
 //! # Building
 //!
 //! Front ends use a [`Builder`] and emit plain variables, loads and stores. [`Module::fold`] gives
-//! the value of an operation on constants.
+//! the value of an operation on constants. [`verify`] checks the rules above. A module prints
+//! itself with `Display`, and [`parse`] reads that text back.
 
 #![forbid(unsafe_code)]
 
@@ -39,7 +40,9 @@ mod fold;
 mod ids;
 mod inst;
 mod module;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::{Builder, Cursor};
 pub use control::{Case, Control, Item, NodeData, NodeKind, RegionData, Terminator, Values};
@@ -47,4 +50,6 @@ pub use effects::Effect;
 pub use ids::{ExtSet, Function, Id, Location, Name, Node, Region, Struct, Table, Type, Value};
 pub use inst::{Decor, Flags, Inst, OPAQUE, Operand, OperandList, Operands};
 pub use module::{EntryPoint, FunctionData, LocationData, Mode, Module, Source};
+pub use text::{ParseError, parse};
 pub use types::{ImageType, Member, StructData, TypeKind};
+pub use verify::{VerifyError, verify};
