@@ -25,6 +25,8 @@ use self::expand::Pending;
 use self::macros::Macros;
 use crate::{Diagnostic, Includer, Session, SourceFile, SourceMap, Span, Symbol, Token, TokenKind};
 
+/// What diagnostics call the macro options and the preamble.
+const PRELUDE_NAME: &str = "<command line>";
 const MAX_INCLUDE_DEPTH: usize = 200;
 const MAX_INCLUDES: usize = 100_000;
 
@@ -80,7 +82,7 @@ impl<'a> Input<'a> {
             _ = writeln!(text, "{} ", line.replace(['\n', '\r'], " "));
         }
         text.push_str(self.preamble);
-        (!text.is_empty()).then(|| SourceFile::new("<command line>", text.as_bytes()))
+        (!text.is_empty()).then(|| SourceFile::new(PRELUDE_NAME, text.as_bytes()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Directive, Preprocessor, scan};
+use super::{Directive, PRELUDE_NAME, Preprocessor, scan};
 use crate::{FileId, Location, Session, Token, TokenKind};
 
 /// A longer run of lines without tokens is replaced by `#line`.
@@ -15,6 +15,7 @@ pub fn preprocess_to_text(mut preprocessor: Preprocessor<'_>, session: &mut Sess
         file: session.sources.file_ids().next(),
         line: 1,
         last_token: 0,
+        in_prelude: false,
         line_bias: preprocessor.rules.line_sets_previous.into(),
     };
     loop {
@@ -40,6 +41,7 @@ struct Printer {
     /// Where the last token starts in `text`.
     last_token: usize,
     line_bias: u32,
+    in_prelude: bool,
 }
 
 impl Printer {
@@ -52,11 +54,20 @@ impl Printer {
             self.text.push('\n');
             self.line = self.line.wrapping_add(1);
         }
+        self.last_token = self.text.len();
     }
 
     /// Goes to the token's line, and indents it as the source does.
     fn move_to(&mut self, token: Token, session: &Session) {
         let Some(Location { file, line, column }) = session.sources.location(token.span) else { return };
+        // The prelude is no file that `#line` could name, and may hold the `#extension` that allows naming one.
+        let in_prelude = session.sources.name(file) == PRELUDE_NAME;
+        if std::mem::replace(&mut self.in_prelude, in_prelude) != in_prelude {
+            self.end_line();
+        }
+        if in_prelude {
+            return;
+        }
         let same_file = self.file == Some(file);
         // A call of a macro over several lines mixes tokens from each of them.
         if same_file && !self.is_line_empty() && self.line.wrapping_sub(line) <= MAX_BLANK_LINES {
@@ -109,7 +120,6 @@ impl Printer {
             Directive::Include => {}
         }
         self.end_line();
-        self.last_token = self.text.len();
     }
 }
 

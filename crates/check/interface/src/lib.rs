@@ -1,0 +1,28 @@
+//! What a shader asks of its pipeline, what a pipeline layout offers, and whether the two agree.
+//!
+//! This crate is internal to Scoria and promises no stable interface: depend on `scoria`.
+//!
+//! [`reflect`] describes a module from its words. [`PipelineLayout`] is Vulkan's pipeline layout, with a TOML form.
+//! [`check_pipeline`] holds the rules between them.
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod json;
+mod layout;
+mod layout_file;
+mod reflect;
+mod report;
+mod stage;
+mod vulkan;
+
+pub use check::{Finding, Shader, check_pipeline};
+pub use layout::{Binding, DescriptorType, Device, Limit, PipelineLayout, PushConstantRange};
+pub use layout_file::LayoutFileError;
+pub use reflect::{
+    Constant, Decorations, Descriptor, EntryPoint, Image, Length, Member, ReflectError, Reflection, SpecConstant,
+    Struct, Type, TypeId, Types, Variable, reflect,
+};
+pub use scoria_ir::eval::Scalar;
+pub use stage::{Stage, Stages};
+pub use vulkan::{Enabler, Requirement};

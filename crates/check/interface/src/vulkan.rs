@@ -1,0 +1,136 @@
+//! What a Vulkan device must have for a module to run on it.
+
+use std::fmt;
+
+use scoria_spirv::{Capability, Decoration, TargetEnv};
+
+use crate::{DescriptorType, Device, Reflection, Stage};
+
+/// A line for each capability and SPIR-V extension: its name, then each thing that enables it.
+const ENABLERS: &str = include_str!("vulkan_enablers.txt");
+
+/// One way for a device to meet a [`Requirement`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Enabler {
+    /// Vulkan 1.n.
+    Version(u8),
+    Feature(&'static str),
+    Extension(&'static str),
+    /// A property with its value, as `name=value`.
+    Property(&'static str),
+}
+
+impl Enabler {
+    fn parse(word: &'static str) -> Self {
+        match word.strip_prefix("VK_VERSION_1_").and_then(|minor| minor.parse().ok()) {
+            Some(minor) => Self::Version(minor),
+            None if word.starts_with("VK_") => Self::Extension(word),
+            None if word.contains('=') => Self::Property(word),
+            None => Self::Feature(word),
+        }
+    }
+
+    /// False only if what is known of the device rules it out.
+    fn may_hold(self, device: &Device, env: TargetEnv) -> bool {
+        let may_list =
+            |list: &Option<Vec<String>>, name| list.as_ref().is_none_or(|list| list.iter().any(|it| it == name));
+        match self {
+            Self::Version(minor) => vulkan_minor(env).is_none_or(|available| minor <= available),
+            Self::Feature(name) => may_list(&device.features, name),
+            Self::Extension(name) => may_list(&device.extensions, name),
+            Self::Property(_) => true,
+        }
+    }
+}
+
+impl fmt::Display for Enabler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Version(minor) => write!(f, "Vulkan 1.{minor}"),
+            Self::Feature(name) => write!(f, "the feature {name}"),
+            Self::Extension(name) => write!(f, "the extension {name}"),
+            Self::Property(setting) => write!(f, "the property {setting}"),
+        }
+    }
+}
+
+fn vulkan_minor(env: TargetEnv) -> Option<u8> {
+    env.name().strip_prefix("vulkan1.")?.get(..1)?.parse().ok()
+}
+
+/// Something in a module that Vulkan 1.0 alone does not allow.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Requirement {
+    /// What in the module needs it, as a phrase.
+    pub cause: String,
+    /// Any one will do. With none, Vulkan does not support the cause.
+    pub any_of: Vec<Enabler>,
+    pub vuid: &'static str,
+}
+
+impl Requirement {
+    fn from_table(cause: String, vuid: &'static str, is_named: impl Fn(&str) -> bool) -> Self {
+        let rows = ENABLERS.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| is_named(name));
+        let mut any_of = Vec::new();
+        for enabler in rows.flat_map(|(_, words)| words.split(' ')).map(Enabler::parse) {
+            if !any_of.contains(&enabler) {
+                any_of.push(enabler);
+            }
+        }
+        Self { cause, any_of, vuid }
+    }
+
+    /// Whether what is known of the device rules out every way to meet it.
+    pub(crate) fn is_unmet(&self, device: &Device, env: TargetEnv) -> bool {
+        // A feature that is known to be off is not made up for by an extension of which nothing is known.
+        let names_feature = self.any_of.iter().any(|enabler| matches!(enabler, Enabler::Feature(_)));
+        let features_decide = names_feature && device.features.is_some() && device.extensions.is_none();
+        let counts = |enabler: &&Enabler| !(features_decide && matches!(enabler, Enabler::Extension(_)));
+        !self.any_of.iter().filter(counts).any(|enabler| enabler.may_hold(device, env))
+    }
+
+    /// The ways to meet it, as a phrase.
+    pub fn alternatives(&self) -> String {
+        if self.any_of.is_empty() {
+            return "support that Vulkan does not have".into();
+        }
+        self.any_of.iter().map(Enabler::to_string).collect::<Vec<_>>().join(", or ")
+    }
+}
+
+impl Reflection {
+    /// What the module needs beyond Vulkan 1.0.
+    pub fn requirements(&self) -> Vec<Requirement> {
+        let capabilities = self.capabilities.iter().map(|&capability| {
+            let (cause, vuid) = (format!("the capability {capability}"), "VUID-VkShaderModuleCreateInfo-pCode-08740");
+            Requirement::from_table(cause, vuid, |name| Capability::from_name(name) == Some(capability))
+        });
+        let extensions = self.extensions.iter().map(|extension| {
+            let (cause, vuid) = (format!("the extension {extension}"), "VUID-VkShaderModuleCreateInfo-pCode-08742");
+            Requirement::from_table(cause, vuid, |name| name == extension)
+        });
+        let all = capabilities.chain(extensions).chain(self.storage_requirements());
+        all.filter(|requirement| !requirement.any_of.contains(&Enabler::Version(0))).collect()
+    }
+
+    /// Writable storage in a graphics stage is a feature that no capability stands for.
+    fn storage_requirements(&self) -> impl Iterator<Item = Requirement> {
+        use DescriptorType::{StorageBuffer, StorageImage, StorageTexelBuffer};
+        self.entry_points.iter().filter_map(|entry| {
+            let (feature, vuid) = match entry.stage {
+                Stage::Fragment => ("fragmentStoresAndAtomics", "VUID-RuntimeSpirv-NonWritable-06340"),
+                stage if stage <= Stage::Geometry => {
+                    ("vertexPipelineStoresAndAtomics", "VUID-RuntimeSpirv-NonWritable-06341")
+                }
+                _ => return None,
+            };
+            let (variable, _) = self.descriptors().find(|(variable, descriptor)| {
+                matches!(descriptor.ty, StorageBuffer | StorageImage | StorageTexelBuffer)
+                    && entry.uses(variable)
+                    && !self.is_wholly(variable, Decoration::NonWritable)
+            })?;
+            let cause = format!("`{}`, which the {} stage may write", variable.name, entry.stage);
+            Some(Requirement { cause, any_of: vec![Enabler::Feature(feature)], vuid })
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! Automatic bindings and binding shifts. The numbers are glslang's, since applications have them built in.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use scoria_ir::{Decor, Module, Table, Value};
+use scoria_spirv::Decoration;
+
+use crate::resource::{ResourceKind, resource};
+
+/// A number added to the bindings of one kind of resource, from which its automatic bindings also start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shift {
+    pub kind: ResourceKind,
+    /// A shift for one set takes the place of one for all sets.
+    pub set: Option<u32>,
+    pub by: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BindingOptions {
+    /// Of several for the same resources, the last counts.
+    pub shifts: Vec<Shift>,
+    /// The set of resources that name none.
+    pub default_set: u32,
+}
+
+impl BindingOptions {
+    fn shift(&self, kind: ResourceKind, set: u32) -> u32 {
+        let find = |set| self.shifts.iter().rfind(|shift| shift.kind == kind && shift.set == set);
+        find(Some(set)).or_else(|| find(None)).map_or(0, |shift| shift.by)
+    }
+}
+
+/// Shifts the bindings that resources have, and gives a set and a binding to those that lack them.
+///
+/// In order of declaration, each takes the first free binding of its set from its shift on. An array takes one.
+/// A resource that no code uses takes none, and is given binding 0.
+pub fn assign_bindings(module: &mut Module, options: &BindingOptions) {
+    let mut taken = BTreeSet::new();
+    let mut unbound = Vec::new();
+    for index in 0..module.globals.len() {
+        let variable = module.globals[index];
+        let Some((kind, _)) = resource(module, module.type_of(variable)) else { continue };
+        let literal = |kind| module.decoration(variable, kind).and_then(Decor::literal);
+        let (declared_set, binding) = (literal(Decoration::DescriptorSet), literal(Decoration::Binding));
+        let set = declared_set.unwrap_or(options.default_set);
+        if declared_set.is_none() {
+            module.decorate(variable, Decor::with(Decoration::DescriptorSet, set));
+        }
+        let shift = options.shift(kind, set);
+        let Some(binding) = binding.map(|binding| binding.saturating_add(shift)) else {
+            unbound.push((variable, set, shift));
+            continue;
+        };
+        taken.insert((set, binding));
+        if shift > 0 {
+            module.undecorate(variable, Decoration::Binding);
+            module.decorate(variable, Decor::with(Decoration::Binding, binding));
+        }
+    }
+    if unbound.is_empty() {
+        return;
+    }
+
+    let used = used_values(module);
+    // Where the search from each set and shift stopped last, which keeps the work linear.
+    let mut resume = BTreeMap::new();
+    for (variable, set, shift) in unbound {
+        let mut binding = 0;
+        if used[variable] {
+            let next = resume.entry((set, shift)).or_insert(shift);
+            while !taken.insert((set, *next)) {
+                *next = next.wrapping_add(1);
+            }
+            binding = *next;
+        }
+        module.decorate(variable, Decor::with(Decoration::Binding, binding));
+    }
+}
+
+fn used_values(module: &Module) -> Table<Value, bool> {
+    let mut used = Table::filled(false, module.value_count());
+    for body in module.reachable_functions().into_iter().filter_map(|function| module[function].body) {
+        module.walk_insts(body, &mut |inst| module.value_operands(inst).for_each(|operand| used[operand] = true));
+    }
+    used
+}
