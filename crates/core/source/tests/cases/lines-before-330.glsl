@@ -1,0 +1,3 @@
+#version 150
+#line 10
+__LINE__

@@ -1,0 +1,2 @@
+#pragma once
+in_header __LINE__

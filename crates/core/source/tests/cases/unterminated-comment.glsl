@@ -1,0 +1,2 @@
+before /* never closed
+after
