@@ -154,6 +154,16 @@ impl Module {
         }
     }
 
+    /// Turns a specialization constant or an expression on some into `constant`, in place, since types
+    /// may name it. It is then the one kind of constant that can have an equal twin.
+    pub fn specialize(&mut self, value: Value, constant: Value) {
+        if self.is_interned(value) && !self[value].flags.has(Flags::DECORATED) {
+            self.globals.push(value);
+        }
+        self.rewrite(value, self[constant].op, &Operands::from_slice(self.operands(constant)));
+        self[value].flags |= Flags::CONSTANT;
+    }
+
     /// A constant index or length.
     #[inline]
     pub fn as_u32(&self, value: Value) -> Option<u32> {

@@ -10,10 +10,11 @@ use crate::{ExtSet, Module, Operand, Type, TypeKind, Value, Values};
 const MOST_PARTS_TO_EXPAND: u32 = 256;
 
 /// A constant scalar, vector or matrix, taken apart.
-struct Numbers {
-    scalar: Scalar,
-    rows: usize,
-    components: Components,
+pub struct Numbers {
+    pub scalar: Scalar,
+    pub rows: usize,
+    /// Column after column. There is at least one.
+    pub components: Components,
 }
 
 impl Numbers {
@@ -151,7 +152,8 @@ fn grids(args: &[Numbers]) -> SmallVec<[Grid; 3]> {
     args.iter().map(|arg| Grid::decode(arg.scalar, arg.rows, &arg.components)).collect()
 }
 
-fn fold_core(op: Op, result: Scalar, count: usize, args: &[Numbers]) -> Option<Components> {
+/// The `count` components, of type `result`, that a core instruction gives for `args`.
+pub fn fold_core(op: Op, result: Scalar, count: usize, args: &[Numbers]) -> Option<Components> {
     let each = |compute: &dyn Fn(usize) -> Option<u64>| (0..count).map(compute).collect::<Option<Components>>();
     match (op, args) {
         (Op::Bitcast, [a]) => Some(eval::bitcast(a.scalar, result, &a.components)),
@@ -177,7 +179,8 @@ fn fold_core(op: Op, result: Scalar, count: usize, args: &[Numbers]) -> Option<C
     .or_else(|| Some(eval::product(op, &grids(args))?.encode(result)))
 }
 
-fn fold_glsl(inst: GlslStd450, count: usize, args: &[Numbers]) -> Option<Components> {
+/// The `count` components that an instruction of `GLSL.std.450` gives for `args`.
+pub fn fold_glsl(inst: GlslStd450, count: usize, args: &[Numbers]) -> Option<Components> {
     let first = args.first()?;
     let lane = |arg: &Numbers, index: usize| match inst {
         GlslStd450::Ldexp if arg.scalar.is_int() => arg.scalar.sign_extend(arg.lane(index)) as u64,

@@ -48,6 +48,11 @@ impl Operand {
     }
 
     #[inline]
+    pub fn function(self) -> Option<Function> {
+        if let Self::Function(function) = self { Some(function) } else { None }
+    }
+
+    #[inline]
     pub fn literal(self) -> Option<u32> {
         if let Self::Literal(word) = self { Some(word) } else { None }
     }

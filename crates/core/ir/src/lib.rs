@@ -47,6 +47,7 @@ mod verify;
 pub use builder::{Builder, Cursor};
 pub use control::{Case, Control, Item, NodeData, NodeKind, RegionData, Terminator, Values};
 pub use effects::Effect;
+pub use fold::{Numbers, fold_core, fold_glsl};
 pub use ids::{ExtSet, Function, Id, Location, Name, Node, Region, Struct, Table, Type, Value};
 pub use inst::{Decor, Flags, Inst, OPAQUE, Operand, OperandList, Operands};
 pub use module::{EntryPoint, FunctionData, LocationData, Mode, Module, Source};

@@ -414,11 +414,15 @@ impl Module {
         self.functions.ids()
     }
 
-    /// The functions that are called from outside: entry points, and those with linkage.
+    /// The functions that are called from outside: entry points, those with linkage, and those that a
+    /// global instruction other than debug information names.
     pub fn root_functions(&self) -> impl Iterator<Item = Function> + '_ {
         let linked =
             |&function: &Function| Decor::find(&self[function].decorations, Decoration::LinkageAttributes).is_some();
-        self.entry_points.iter().map(|entry| entry.function).chain(self.functions().filter(linked))
+        let named =
+            self.globals.iter().filter(|&&global| self[global].op == Op::ExtInst && self.debug_inst(global).is_none());
+        let named = named.flat_map(|&global| self.operands(global)).filter_map(|operand| operand.function());
+        self.entry_points.iter().map(|entry| entry.function).chain(self.functions().filter(linked)).chain(named)
     }
 
     /// The functions that the roots reach, each after those that it calls.
@@ -434,11 +438,7 @@ impl Module {
                 stack.push((function, true));
                 let Some(body) = self[function].body.filter(|_| self.functions.len() > 1) else { continue };
                 self.walk_insts(body, &mut |inst| {
-                    for &operand in self.operands(inst) {
-                        if let Operand::Function(callee) = operand {
-                            stack.push((callee, false));
-                        }
-                    }
+                    stack.extend(self.operands(inst).iter().filter_map(|operand| Some((operand.function()?, false))));
                 });
             }
         }

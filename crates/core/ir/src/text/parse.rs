@@ -362,7 +362,7 @@ impl<'t> Parser<'t> {
         };
         match (op, self.module.pointer_class(self.module[value].ty)) {
             (Op::Variable, Some(class)) => operands.push(class.0.into()),
-            (Op::SpecConstant, _) => {
+            (Op::Constant | Op::SpecConstant, _) => {
                 let default = self.value()?;
                 operands.extend_from_slice(self.module.operands(default));
             }
