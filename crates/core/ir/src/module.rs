@@ -202,6 +202,10 @@ impl Module {
         self.ext_sets.ids().find(|&set| self.ext_sets[set] == name).unwrap_or_else(|| self.ext_sets.push(name))
     }
 
+    pub fn ext_sets(&self) -> impl Iterator<Item = ExtSet> + use<> {
+        self.ext_sets.ids()
+    }
+
     pub fn ext_set_name(&self, set: ExtSet) -> &str {
         &self[self.ext_sets[set]]
     }

@@ -221,6 +221,15 @@ impl<'w> Reader<'w> {
             return Ok(self.terminate(Terminator::RepeatIf { node, condition, when, next, results }));
         }
         let (node, arms) = self.module.new_if(condition);
+        // Without a merge block, one side leaves a construct, and the other is the code after the `If`.
+        let leaves = |side: &usize| self.blocks[targets[*side]].exit.is_some();
+        let breaks = |side: &usize| matches!(self.blocks[targets[*side]].exit, Some(Exit::Break(_)));
+        if let (None, Some(side)) = (merge, (0..2).find(breaks).or((0..2).find(leaves))) {
+            self.read_node(node, None, control, |reader| {
+                reader.read_region(block, arms[side], Some(node), |reader| reader.edge(block, targets[side]))
+            })?;
+            return self.edge(block, targets[1 - side]);
+        }
         self.read_node(node, merge, control, |reader| {
             for (arm, target) in arms.into_iter().zip(targets) {
                 reader.read_region(block, arm, Some(node), |reader| reader.edge(block, target))?;

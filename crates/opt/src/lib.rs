@@ -1,0 +1,119 @@
+//! The optimizer. Internal to Scoria: its interface may change in any release.
+//!
+//! Each [`Pass`] is one file and one or two linear walks. A [`Recipe`] runs them until they find nothing
+//! more, and skips those that have nothing new to look at. Any list of passes is correct in any order.
+
+#![forbid(unsafe_code)]
+
+mod dead_code;
+mod dead_globals;
+mod hoist_tables;
+mod inline;
+mod localize;
+mod lower_exits;
+mod promote;
+mod recipe;
+mod simplify;
+mod specialize;
+mod split;
+mod strip;
+mod support;
+mod unroll;
+
+use scoria_ir::Module;
+
+pub use specialize::{freeze_spec_constant, spec_constants};
+
+use crate::recipe::Driver;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    Inline,
+    LocalizeGlobals,
+    SplitAggregates,
+    Promote,
+    Simplify,
+    DeadCode,
+    Unroll,
+    HoistTables,
+    DeadGlobals,
+    StripDebug,
+    StripNonSemantic,
+    FreezeSpecConstants,
+    FoldSpecConstants,
+    LowerExits,
+}
+
+const PASS_NAMES: [(Pass, &str); 14] = [
+    (Pass::Inline, "inline"),
+    (Pass::LocalizeGlobals, "localize-globals"),
+    (Pass::SplitAggregates, "split-aggregates"),
+    (Pass::Promote, "promote"),
+    (Pass::Simplify, "simplify"),
+    (Pass::DeadCode, "dead-code"),
+    (Pass::Unroll, "unroll"),
+    (Pass::HoistTables, "hoist-tables"),
+    (Pass::DeadGlobals, "dead-globals"),
+    (Pass::StripDebug, "strip-debug"),
+    (Pass::StripNonSemantic, "strip-non-semantic"),
+    (Pass::FreezeSpecConstants, "freeze-spec-constants"),
+    (Pass::FoldSpecConstants, "fold-spec-constants"),
+    (Pass::LowerExits, "lower-exits"),
+];
+
+impl Pass {
+    pub fn name(self) -> &'static str {
+        PASS_NAMES[self as usize].1
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        PASS_NAMES.iter().find(|(_, known)| *known == name).map(|&(pass, _)| pass)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recipe {
+    /// `-O`.
+    Speed,
+    /// `-Os`: the same passes, but large functions with several callers stay, and unrolling stays small.
+    Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Recipe(Recipe),
+    Pass(Pass),
+}
+
+/// What stays although no code uses it. Outputs always do.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub preserve_bindings: bool,
+    pub preserve_interface: bool,
+    pub preserve_spec_constants: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    Before,
+    After,
+}
+
+/// Is shown the module around each pass.
+pub type Observer<'a> = dyn FnMut(Moment, Pass, &Module) + 'a;
+
+/// Runs `steps`, and leaves the module ready for the writer.
+pub fn run(module: &mut Module, steps: &[Step], options: &Options, observer: &mut Observer<'_>) {
+    let mut driver = Driver::new(module, options, observer);
+    for &step in steps.iter().chain(&[Step::Pass(Pass::LowerExits)]) {
+        match step {
+            Step::Recipe(recipe) => driver.recipe(recipe),
+            Step::Pass(pass) => _ = driver.pass(pass),
+        }
+    }
+}
+
+/// Does only what the writer needs.
+pub fn legalize(module: &mut Module) {
+    run(module, &[], &Options::default(), &mut |_, _, _| {});
+}

@@ -1,0 +1,54 @@
+//! Turns a `Private` variable that only one entry point's own code uses into a local of it, where
+//! splitting and promotion can reach it. After inlining that is nearly every one.
+
+use scoria_ir::{Flags, Function, Module, Value};
+use scoria_spirv::{Op, StorageClass};
+
+use crate::Options;
+use crate::support::{Variables, change_class};
+
+pub(crate) fn run(module: &mut Module, functions: &[Function], options: &Options) {
+    let is_private = |&global: &Value| {
+        module[global].op == Op::Variable && module.pointer_class(module[global].ty) == Some(StorageClass::Private)
+    };
+    // From SPIR-V 1.4 on, an interface lists the private variables too.
+    if !module.globals.iter().any(is_private)
+        || options.preserve_interface && module.version >= scoria_spirv::Version::V1_4
+    {
+        return;
+    }
+    let mut variables = Variables::new(module.globals.iter().copied().filter(is_private));
+    for &global in module.globals.iter().filter(|&&global| module.debug_inst(global).is_none()) {
+        module.value_operands(global).for_each(|used| variables.escape(used));
+    }
+    let mut owners: Vec<Option<Function>> = vec![None; variables.usages.len()];
+    for &function in functions {
+        let Some(body) = module[function].body else { continue };
+        let runs_once = module.entry_points.iter().any(|entry| entry.function == function);
+        variables.scan(module, body);
+        module[function]
+            .locals
+            .iter()
+            .filter_map(|&local| module.initializer(local))
+            .for_each(|used| variables.escape(used));
+        for (usage, owner) in variables.usages.iter_mut().zip(&mut owners) {
+            if std::mem::take(&mut usage.is_used) {
+                usage.escapes |= owner.replace(function).is_some() || !runs_once;
+            }
+        }
+    }
+    for (usage, owner) in variables.usages.iter().zip(owners) {
+        let (variable, is_table) = (usage.variable, usage.stores.is_empty() && usage.is_indexed);
+        let Some(owner) =
+            owner.filter(|_| !usage.escapes && !is_table && !module[variable].flags.has(Flags::DECORATED))
+        else {
+            continue;
+        };
+        change_class(module, &[variable], StorageClass::Function);
+        change_class(module, &usage.chains, StorageClass::Function);
+        module.operands_mut(variable)[0] = StorageClass::Function.0.into();
+        module[variable].flags = module[variable].flags.without(Flags::GLOBAL);
+        module[owner].locals.push(variable);
+    }
+    crate::dead_globals::retain(module, |module, global| module.is_global(global));
+}

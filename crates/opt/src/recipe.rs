@@ -1,0 +1,87 @@
+//! Running passes, and the order in which the recipes do.
+
+use scoria_ir::{Function, Module};
+
+use crate::support::{Facts, debug_info};
+use crate::{
+    Moment, Observer, Options, Pass, Recipe, dead_code, dead_globals, hoist_tables, inline, localize, lower_exits,
+    promote, simplify, specialize, split, strip, unroll,
+};
+
+/// Each round can make indices and trip counts constant for the next. Real shaders settle in two or three.
+const MOST_ROUNDS: usize = 8;
+
+pub(crate) struct Driver<'a, 'o> {
+    module: &'a mut Module,
+    options: &'a Options,
+    observer: &'a mut Observer<'o>,
+    goal: Recipe,
+    /// The functions that the roots reach. Calls that die later leave a few in vain, which does no harm.
+    functions: Vec<Function>,
+    /// How many more instructions unrolling may add.
+    unroll_budget: usize,
+}
+
+impl<'a, 'o> Driver<'a, 'o> {
+    pub(crate) fn new(module: &'a mut Module, options: &'a Options, observer: &'a mut Observer<'o>) -> Self {
+        let functions = module.reachable_functions();
+        Self { module, options, observer, goal: Recipe::Speed, functions, unroll_budget: unroll::BUDGET }
+    }
+
+    pub(crate) fn recipe(&mut self, recipe: Recipe) {
+        self.goal = recipe;
+        self.pass(Pass::Inline);
+        self.pass(Pass::LocalizeGlobals);
+        let mut is_fresh = true;
+        for _ in 0..MOST_ROUNDS {
+            is_fresh |= self.pass(Pass::SplitAggregates) | self.pass(Pass::Promote);
+            if !is_fresh {
+                break;
+            }
+            self.pass(Pass::Simplify);
+            is_fresh = self.pass(Pass::DeadCode) | self.pass(Pass::Unroll);
+        }
+        self.pass(Pass::HoistTables);
+        self.pass(Pass::DeadGlobals);
+        self.goal = Recipe::Speed;
+    }
+
+    /// Runs one pass, and says whether it may have made work for another round.
+    pub(crate) fn pass(&mut self, pass: Pass) -> bool {
+        (self.observer)(Moment::Before, pass, self.module);
+        let (module, functions) = (&mut *self.module, &mut self.functions);
+        let mut made_work = false;
+        let mut each = |module: &mut Module, run: &mut dyn FnMut(&mut Module, Function) -> bool| {
+            functions.iter().for_each(|&function| made_work |= run(module, function));
+        };
+        match pass {
+            Pass::SplitAggregates => each(module, &mut split::run),
+            Pass::Promote => each(module, &mut promote::run),
+            Pass::Simplify => {
+                let facts = Facts::of(module);
+                each(module, &mut |module, function| simplify::run(module, function, &facts));
+            }
+            Pass::DeadCode => {
+                let facts = Facts::of(module);
+                each(module, &mut |module, function| dead_code::run(module, function, &facts));
+            }
+            Pass::Unroll => {
+                each(module, &mut |module, function| unroll::run(module, function, self.goal, &mut self.unroll_budget))
+            }
+            Pass::Inline => *functions = inline::run(module, functions, self.goal),
+            Pass::LocalizeGlobals => localize::run(module, functions, self.options),
+            Pass::HoistTables => hoist_tables::run(module, functions),
+            Pass::DeadGlobals => dead_globals::run(module, self.options),
+            Pass::StripDebug => strip::debug(module, functions),
+            Pass::StripNonSemantic => strip::non_semantic(module, functions),
+            Pass::FreezeSpecConstants => specialize::freeze(module),
+            Pass::FoldSpecConstants => specialize::fold(module),
+            Pass::LowerExits => functions.iter().for_each(|&function| lower_exits::run(module, function)),
+        }
+        if matches!(pass, Pass::Inline | Pass::LocalizeGlobals | Pass::DeadGlobals | Pass::LowerExits) {
+            debug_info::forget_what_is_gone(module);
+        }
+        (self.observer)(Moment::After, pass, self.module);
+        made_work
+    }
+}
