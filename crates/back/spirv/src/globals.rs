@@ -1,7 +1,7 @@
 //! Types, constants and global variables, each written after what it depends on.
 
 use scoria_ir::eval::Scalar;
-use scoria_ir::{Function, OPAQUE, Operand, Type, TypeKind, Value};
+use scoria_ir::{Function, Module, OPAQUE, Operand, Type, TypeKind, Value};
 use scoria_spirv::{Decoration, Op, StorageClass};
 use smallvec::smallvec;
 
@@ -12,6 +12,10 @@ impl Writer<'_> {
     /// Writes the module's listed globals, and gives back those that must follow the functions.
     pub(crate) fn write_globals(&mut self) -> Vec<Value> {
         let module = self.module;
+        // A workgroup-scoped cooperative matrix must come after the constants of the workgroup's size.
+        for mode in module.entry_points.iter().flat_map(|entry| &entry.modes) {
+            self.words(&mode.operands);
+        }
         let is_extended = |value: Value| module.ext_inst(value).is_some();
         // Debug instructions may refer to later ones, so they keep their order.
         for &value in module.globals.iter().filter(|&&value| is_extended(value)) {
@@ -48,7 +52,7 @@ impl Writer<'_> {
         let id = if self.module.is_undef(value) {
             self.undef_id(self.module[value].ty)
         } else if self.module.is_global(value) {
-            // The type first: an array's length may be this very constant.
+            // The type first: behind a pointer, it may hold an array whose length is this very constant.
             self.type_id(self.module[value].ty);
             if self.value_ids[value] == 0 {
                 self.value_ids[value] = self.new_id();
@@ -69,11 +73,36 @@ impl Writer<'_> {
         self.annotate(value, id);
         let (op, operands) = match (module.as_scalar(inst.ty), module.held_bits(value)) {
             (Some(scalar), Some(bits)) => scalar_constant(inst.op == Op::SpecConstant, scalar, bits),
+            _ if self.is_zeroed_workgroup(value) => {
+                (inst.op, smallvec![StorageClass::Workgroup.0, self.null_id(value)])
+            }
             _ => (inst.op, self.words(module.operands(value))),
         };
         let (op, operands) = if op == OPAQUE { (Op(operands[0] as u16), &operands[1..]) } else { (op, &operands[..]) };
         let ty = self.type_id(inst.ty);
         self.globals.push_parts(op, &[ty, id], operands);
+    }
+
+    /// Vulkan wants the initializer of such a variable spelled `OpConstantNull`, even for a scalar.
+    fn is_zeroed_workgroup(&self, variable: Value) -> bool {
+        fn is_zero(module: &Module, value: Value) -> bool {
+            let is_composite = module[value].op == Op::ConstantComposite;
+            module.as_bits(value) == Some(0)
+                || module[value].op == Op::ConstantNull
+                || is_composite && module.value_operands(value).all(|part| is_zero(module, part))
+        }
+        let module = self.module;
+        module[variable].op == Op::Variable
+            && module.pointer_class(module[variable].ty) == Some(StorageClass::Workgroup)
+            && module.initializer(variable).is_some_and(|initializer| is_zero(module, initializer))
+    }
+
+    /// A new `OpConstantNull` for what `variable` holds.
+    fn null_id(&mut self, variable: Value) -> u32 {
+        let pointee = self.module.pointee(self.module[variable].ty).unwrap_or(Type::VOID);
+        let words = [self.type_id(pointee), self.new_id()];
+        self.globals.push(Op::ConstantNull, &words);
+        words[1]
     }
 
     pub(crate) fn undef_id(&mut self, ty: Type) -> u32 {
@@ -99,37 +128,33 @@ impl Writer<'_> {
         id
     }
 
-    /// Only a physical pointer to a struct can close a cycle of types. Inside another type, one whose
-    /// struct is not written yet is declared forward, and defined once no type is open.
+    /// Only a physical pointer to a struct can close a cycle of types. Each is declared forward, and
+    /// defined once no other type is open. That also keeps spirv-val from taking it for the narrow types
+    /// behind it.
     pub(crate) fn write_type(&mut self, ty: Type) -> u32 {
-        if let TypeKind::Pointer { class: class @ StorageClass::PhysicalStorageBuffer, pointee, .. } = self.module[ty]
-            && self.module.struct_data(pointee).is_some()
-            && self.type_ids[pointee] == 0
-            && self.open_types > 0
-        {
-            self.type_ids[ty] = self.new_id();
-            self.globals.push(Op::TypeForwardPointer, &[self.type_ids[ty], class.0]);
-            self.forward_pointers.push(ty);
-            return self.type_ids[ty];
-        }
-        self.define_type(ty, false);
-        if self.open_types == 0 {
-            while let Some(pointer) = self.forward_pointers.pop() {
-                self.define_type(pointer, true);
+        match self.module[ty] {
+            TypeKind::Pointer { class: class @ StorageClass::PhysicalStorageBuffer, pointee, .. }
+                if self.module.struct_data(pointee).is_some() =>
+            {
+                self.type_ids[ty] = self.new_id();
+                self.globals.push(Op::TypeForwardPointer, &[self.type_ids[ty], class.0]);
+                self.forward_pointers.push(ty);
             }
+            _ => self.define_type(ty),
+        }
+        while self.open_types == 0
+            && let Some(pointer) = self.forward_pointers.pop()
+        {
+            self.define_type(pointer);
         }
         self.type_ids[ty]
     }
 
-    fn define_type(&mut self, ty: Type, was_declared: bool) {
+    fn define_type(&mut self, ty: Type) {
         self.open_types += 1;
         let (op, operands) = self.type_operands(ty);
         self.open_types -= 1;
-        if !was_declared {
-            // Writing its parts may have come back round to it.
-            if self.type_ids[ty] != 0 {
-                return;
-            }
+        if self.type_ids[ty] == 0 {
             self.type_ids[ty] = self.new_id();
         }
         let (module, id) = (self.module, self.type_ids[ty]);

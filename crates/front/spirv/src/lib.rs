@@ -4,7 +4,7 @@
 //! validator: an invalid module may come through as IR that does not verify.
 //!
 //! What has no meaning is left behind: unreachable blocks, branch weights, the names of labels and of
-//! types other than structs, and lines outside functions.
+//! types other than structs, and debug lines and scopes that stand in no block.
 
 #![forbid(unsafe_code)]
 

@@ -102,7 +102,8 @@ impl<'w> Reader<'w> {
                         blocks: first_block..self.blocks.len(),
                     });
                 }
-                Op::Line | Op::NoLine => {}
+                // Between blocks, only debug information is allowed, and it applies to no code.
+                Op::Line | Op::NoLine | Op::ExtInst => {}
                 _ => return Err(fault(&inst, "it is in a function but in no block")),
             }
         }

@@ -115,7 +115,16 @@ impl<'m> Printer<'m> {
             let modes = listed('[', modes, ']');
             self.line(&format!("entry {} {function} {:?}{interface}{modes}", entry.model, &module[entry.name]));
         }
-        module.reachable_functions().into_iter().for_each(|function| self.function(function));
+        let reachable = module.reachable_functions();
+        reachable.iter().for_each(|&function| self.function(function));
+        // Debug information may name a function that nothing calls.
+        let mut printed = 0;
+        while let Some(&function) = self.functions.order.get(printed) {
+            if !reachable.contains(&function) {
+                self.function(function);
+            }
+            printed += 1;
+        }
 
         // Only now is it known which structs are used. One may mention more.
         let code = std::mem::take(&mut self.out);
