@@ -1,0 +1,280 @@
+//! Functions of cooperative matrices and cooperative vectors.
+//!
+//! Each gives nothing if its arguments have the wrong number or kind.
+
+use scoria_lower::{Constness, ExprId, ExprKind, Extent, Family, Generic, Scalar, Type};
+use scoria_source::Span;
+use scoria_spirv::{
+    CooperativeMatrixOperands as Signs, Op, StorageClass as Class, TensorAddressingOperands as Addressing,
+};
+
+use super::expand::Operands;
+use super::resolve::Site;
+use crate::check::Checker;
+use crate::language::{Extension, with};
+
+/// Where a matrix's parameters stand.
+const SCOPE: usize = 0;
+const ROWS: usize = 1;
+const COLUMNS: usize = 2;
+const USE: usize = 3;
+
+impl Checker<'_> {
+    pub(super) fn generic_of(&self, value: ExprId, family: Family) -> Option<&Generic> {
+        self.program.types.as_generic(self.ty(value)).filter(|generic| generic.family == family)
+    }
+
+    pub(super) fn cooperative(&mut self, op: Op, site: Site, arguments: &mut [ExprId]) -> Option<ExprId> {
+        match op {
+            Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixStoreKHR => {
+                self.transfer(op, Family::CooperativeMatrix, site, arguments)
+            }
+            Op::CooperativeMatrixLoadNV | Op::CooperativeMatrixStoreNV => {
+                self.transfer(op, Family::CooperativeMatrixNv, site, arguments)
+            }
+            Op::CooperativeMatrixMulAddKHR => self.multiply_add(op, Family::CooperativeMatrix, site.span, arguments),
+            Op::CooperativeMatrixMulAddNV => self.multiply_add(op, Family::CooperativeMatrixNv, site.span, arguments),
+            Op::CooperativeMatrixLoadTensorNV | Op::CooperativeMatrixStoreTensorNV => {
+                self.transfer_tensor(op, site.span, arguments)
+            }
+            Op::CooperativeMatrixReduceNV | Op::CooperativeMatrixPerElementOpNV | Op::CooperativeMatrixTransposeNV => {
+                self.map_matrix(op, site.span, arguments)
+            }
+            _ => self.cooperative_vector(op, site.span, arguments),
+        }
+    }
+
+    /// A pointer to an array in shared or buffer memory, or to one of its elements.
+    fn memory(&mut self, array: ExprId, element: Option<ExprId>, writes: bool) -> Option<ExprId> {
+        self.program.types.as_array(self.ty(array))?;
+        let (classes, span) =
+            ([Class::StorageBuffer, Class::PhysicalStorageBuffer, Class::Workgroup], self.program[array].span);
+        let is_memory = self.program.storage(array).is_some_and(|class| classes.contains(&class));
+        self.forbid(span, [(!is_memory, "this must be an array in a buffer or in shared memory")]);
+        self.check_direction(array, !writes, writes);
+        let place = element.map_or(array, |element| self.index(array, element, span));
+        Some(self.program.address(place))
+    }
+
+    fn constant_argument(&mut self, value: ExprId, ty: Type) -> ExprId {
+        let value = self.coerce(value, ty);
+        let is_late = self.program[value].constness == Constness::Runtime && !self.ty(value).is_error();
+        if is_late { self.error(self.program[value].span, "this must be a constant") } else { value }
+    }
+
+    /// A load into a matrix, or a store from one.
+    fn transfer(&mut self, op: Op, family: Family, site: Site, arguments: &[ExprId]) -> Option<ExprId> {
+        let &[matrix, array, element, stride, layout] = arguments else { return None };
+        self.generic_of(matrix, family)?;
+        let (writes, span) = (matches!(op, Op::CooperativeMatrixStoreKHR | Op::CooperativeMatrixStoreNV), site.span);
+        let mut operands = Operands::from_slice(&[self.memory(array, Some(element), writes)?]);
+        operands.extend(writes.then_some(matrix));
+        let stride = self.coerce(stride, Type::UINT);
+        operands.extend(match family {
+            Family::CooperativeMatrix => [self.constant_argument(layout, Type::INT), stride],
+            _ => [stride, self.constant_argument(layout, Type::BOOL)],
+        });
+        operands.push(self.program.operand(ExprKind::MemoryOperands { writes }, span));
+        Some(if writes {
+            self.program.instruction(op, Type::VOID, &operands, span)
+        } else {
+            self.instruction_into(matrix, op, &operands, span)
+        })
+    }
+
+    fn multiply_add(&mut self, op: Op, family: Family, span: Span, arguments: &[ExprId]) -> Option<ExprId> {
+        let (&[left, right, sum], options) = arguments.split_first_chunk()?;
+        let [a, b, c] =
+            [self.generic_of(left, family)?, self.generic_of(right, family)?, self.generic_of(sum, family)?];
+        let differ = |x: Extent, y: Extent| matches!((x, y), (Extent::Fixed(x), Extent::Fixed(y)) if x != y);
+        let pairs = [
+            (a, COLUMNS, b, ROWS),
+            (a, ROWS, c, ROWS),
+            (b, COLUMNS, c, COLUMNS),
+            (a, SCOPE, b, SCOPE),
+            (a, SCOPE, c, SCOPE),
+        ];
+        let has_wrong_use = |(matrix, wanted): (&Generic, u32)| {
+            matrix.arguments.get(USE).is_some_and(|it| differ(*it, Extent::Fixed(wanted)))
+        };
+        let rules = [
+            (
+                pairs.iter().any(|(x, i, y, j)| differ(x.arguments[*i], y.arguments[*j])),
+                "the matrices' sizes or scopes do not agree",
+            ),
+            (
+                [a, b, c].into_iter().zip(0..).any(has_wrong_use),
+                "the matrices' uses must be A, B and accumulator, in that order",
+            ),
+        ];
+        let signs = [
+            (a, Signs::MatrixASignedComponentsKHR),
+            (b, Signs::MatrixBSignedComponentsKHR),
+            (c, Signs::MatrixCSignedComponentsKHR | Signs::MatrixResultSignedComponentsKHR),
+        ];
+        let mut mask = signs
+            .iter()
+            .filter(|(it, _)| it.element.is_some_and(Scalar::is_signed))
+            .fold(0, |mask, (_, bit)| mask | bit.0);
+        self.forbid(span, rules);
+        let mut operands = Operands::from_slice(&[left, right, sum]);
+        match (family, options) {
+            (Family::CooperativeMatrix, [] | [_]) => {
+                mask |= options.first().and_then(|options| self.natural(*options)).unwrap_or(0);
+                operands.extend((mask != 0).then(|| self.program.literal(mask, span)));
+            }
+            (_, []) => {}
+            _ => return None,
+        }
+        Some(self.program.instruction(op, self.ty(sum), &operands, span))
+    }
+
+    /// The parameter types and result of a function that is given as an argument.
+    fn callback(&mut self, value: ExprId) -> Option<(Vec<Type>, Type)> {
+        let ExprKind::Function(id) = self.program[value].kind else { return None };
+        let function = &self.program[id];
+        let types = function.parameters.iter().map(|parameter| self.program[parameter.variable].ty).collect();
+        let (result, is_const) =
+            (function.result, function.parameters.iter().all(|it| self.facts[it.variable.index()].is_const));
+        self.forbid(self.program[value].span, [(!is_const, "all of this function's parameters must be `const in`")]);
+        Some((types, result))
+    }
+
+    fn transfer_tensor(&mut self, op: Op, span: Span, arguments: &[ExprId]) -> Option<ExprId> {
+        let (&[matrix, array, element, layout], rest) = arguments.split_first_chunk()?;
+        let scalar = self.generic_of(matrix, Family::CooperativeMatrix)?.element?;
+        let rank = self.generic_of(layout, Family::TensorLayout)?.arguments[0];
+        let has_view = rest.first().is_some_and(|view| self.generic_of(*view, Family::TensorView).is_some());
+        let (decoders, writes) = (&rest[usize::from(has_view)..], op == Op::CooperativeMatrixStoreTensorNV);
+        if decoders.len() > if writes { 0 } else { 2 } {
+            return None;
+        }
+        let mut mask = if has_view { Addressing::TensorView } else { Addressing::NONE };
+        let coordinates = self.program.types.array(Type::UINT, rank);
+        for (decoder, bit) in decoders.iter().zip([Addressing::DecodeFunc, Addressing::DecodeVectorFunc]) {
+            let (parameters, result) = self.callback(*decoder)?;
+            let types = &self.program.types;
+            let takes_position = matches!(parameters[..], [block, a, b] if types.as_reference(block).is_some() && [a, b] == [coordinates; 2]);
+            let gives_elements =
+                types.scalar(result) == Some(scalar) && result.is_scalar() == (bit == Addressing::DecodeFunc);
+            let rules = [
+                (!takes_position, "a decoder takes a reference and two arrays with a `uint` for each dimension"),
+                (
+                    !gives_elements,
+                    "a decoder must return the matrix's type of component, and the second a vector of them",
+                ),
+            ];
+            self.forbid(self.program[*decoder].span, rules);
+            mask |= bit;
+        }
+        if decoders.len() == 2 {
+            self.require(with(Extension::NV_cooperative_matrix_decode_vector), span, "a second decoder");
+        }
+        let object = if writes { matrix } else { self.program.current(matrix) };
+        let mut operands = Operands::from_slice(&[self.memory(array, Some(element), writes)?, object, layout]);
+        operands.extend([
+            self.program.operand(ExprKind::MemoryOperands { writes }, span),
+            self.program.literal(mask.0, span),
+        ]);
+        operands.extend_from_slice(rest);
+        let value = self.program.instruction(op, if writes { Type::VOID } else { self.ty(matrix) }, &operands, span);
+        if writes || !self.check_writable(matrix) {
+            return Some(value);
+        }
+        let loaded =
+            self.program.add(ExprKind::Update { target: matrix, value, yields_old: false }, self.ty(matrix), span);
+        Some(self.discarded(loaded))
+    }
+
+    /// The functions that make one matrix from another.
+    fn map_matrix(&mut self, op: Op, span: Span, arguments: &[ExprId]) -> Option<ExprId> {
+        let (&[result, matrix], rest) = arguments.split_first_chunk()?;
+        let element = self.generic_of(matrix, Family::CooperativeMatrix)?.element;
+        let element = Type::scalar(
+            self.generic_of(result, Family::CooperativeMatrix)?.element.filter(|it| Some(*it) == element)?,
+        );
+        let mut operands = Operands::from_slice(&[matrix]);
+        match (op, rest) {
+            (Op::CooperativeMatrixTransposeNV, []) => {}
+            (Op::CooperativeMatrixReduceNV, &[mask, combine]) => {
+                let fits = self.callback(combine)? == (vec![element; 2], element);
+                self.forbid(
+                    self.program[combine].span,
+                    [(!fits, "this function must combine two components into one")],
+                );
+                let mask = self.natural(mask).unwrap_or(0);
+                operands.extend([self.program.literal(mask, span), combine]);
+            }
+            (Op::CooperativeMatrixPerElementOpNV, [function, extras @ ..]) if self.ty(result) == self.ty(matrix) => {
+                let (parameters, returned) = self.callback(*function)?;
+                let fits = returned == element
+                    && parameters.len() == 3 + extras.len()
+                    && parameters[..3] == [Type::UINT, Type::UINT, element];
+                let rule = "this function must take a row, a column, a component and the further arguments, and return a component";
+                self.forbid(self.program[*function].span, [(!fits, rule)]);
+                operands.push(*function);
+                for (extra, wanted) in extras.iter().zip(parameters.iter().skip(3)) {
+                    let is_matrix = self.ty(*extra) == self.ty(matrix) && *wanted == element;
+                    operands.push(if is_matrix { *extra } else { self.coerce(*extra, *wanted) });
+                }
+            }
+            _ => return None,
+        }
+        Some(self.instruction_into(result, op, &operands, span))
+    }
+
+    fn cooperative_vector(&mut self, op: Op, span: Span, arguments: &[ExprId]) -> Option<ExprId> {
+        use Op as O;
+        // Each operand: the index of its argument, and a letter for its kind.
+        let (recipe, has_result): (&[(usize, u8)], bool) = match op {
+            O::CooperativeVectorLoadNV => (&[(1, b'r'), (2, b'o')], true),
+            O::CooperativeVectorStoreNV | O::CooperativeVectorReduceSumAccumulateNV => {
+                (&[(1, b'w'), (2, b'o'), (0, b'v')], false)
+            }
+            O::CooperativeVectorOuterProductAccumulateNV => {
+                (&[(2, b'w'), (3, b'o'), (0, b'v'), (1, b'v'), (5, b'c'), (6, b'c'), (4, b'o')], false)
+            }
+            _ => return self.multiply_vector(op, span, arguments),
+        };
+        if arguments.len() != recipe.len() + usize::from(has_result) {
+            return None;
+        }
+        self.generic_of(arguments[0], Family::CooperativeVector)?;
+        let mut operands: Operands =
+            recipe.iter().map(|(at, kind)| self.vector_operand(arguments[*at], *kind)).collect::<Option<_>>()?;
+        if matches!(op, O::CooperativeVectorLoadNV | O::CooperativeVectorStoreNV) {
+            operands.push(self.program.operand(ExprKind::MemoryOperands { writes: !has_result }, span));
+        }
+        Some(match has_result {
+            true => self.instruction_into(arguments[0], op, &operands, span),
+            false => self.program.instruction(op, Type::VOID, &operands, span),
+        })
+    }
+
+    /// An array that is read or written, an offset, a constant, a flag, or else a vector.
+    fn vector_operand(&mut self, value: ExprId, kind: u8) -> Option<ExprId> {
+        match kind {
+            b'r' | b'w' => self.memory(value, None, kind == b'w'),
+            b'o' => Some(self.coerce(value, Type::UINT)),
+            b'c' => {
+                Some(self.constant_argument(value, if self.ty(value) == Type::UINT { Type::UINT } else { Type::INT }))
+            }
+            b'f' => Some(self.constant_argument(value, Type::BOOL)),
+            _ => self.generic_of(value, Family::CooperativeVector).map(|_| value),
+        }
+    }
+
+    fn multiply_vector(&mut self, op: Op, span: Span, arguments: &[ExprId]) -> Option<ExprId> {
+        let kinds: &[u8] = if op == Op::CooperativeVectorMatrixMulAddNV { b"vcrocroccccfo" } else { b"vcroccccfo" };
+        let (&result, rest) = arguments.split_first().filter(|(_, rest)| rest.len() == kinds.len())?;
+        let signs = [(rest[0], Signs::MatrixBSignedComponentsKHR), (result, Signs::MatrixResultSignedComponentsKHR)];
+        let sign = |(value, bit): (ExprId, Signs)| {
+            Some(bit.0 * u32::from(self.generic_of(value, Family::CooperativeVector)?.element?.is_signed()))
+        };
+        let mask = signs.into_iter().map(sign).sum::<Option<u32>>()?;
+        let mut operands: Operands =
+            rest.iter().zip(kinds).map(|(value, kind)| self.vector_operand(*value, *kind)).collect::<Option<_>>()?;
+        operands.extend((mask != 0).then(|| self.program.literal(mask, span)));
+        Some(self.instruction_into(result, op, &operands, span))
+    }
+}

@@ -1,0 +1,125 @@
+//! The checker: GLSL's rules, applied to each construct as the parser finds it.
+//!
+//! Whatever is wrong is reported and given the error type, which matches everything. So one mistake
+//! makes one message, and checking goes on to the end of the file.
+
+mod access;
+mod blocks;
+mod calls;
+mod construct;
+mod conversion;
+mod directives;
+mod finish;
+mod functions;
+mod interface;
+mod modes;
+mod operators;
+mod qualifiers;
+mod report;
+mod resources;
+mod scopes;
+mod statements;
+mod types;
+mod variables;
+
+use rustc_hash::FxHashMap;
+use scoria_lower::{FunctionId, Program, StructId, Type};
+use scoria_source::{Session, Span, Symbol, Version};
+
+pub(crate) use self::calls::Cost;
+pub(crate) use self::functions::{Formal, Intrinsic, Prototype};
+pub(crate) use self::interface::Arrayed;
+pub(crate) use self::operators::Operator;
+pub(crate) use self::qualifiers::{Marks, Qualifier, Qualifiers, Storage};
+pub(crate) use self::scopes::{Entity, Word};
+pub(crate) use self::statements::{Attribute, Flow};
+pub(crate) use self::types::Field;
+pub(crate) use self::variables::Facts;
+use crate::Options;
+use crate::builtins::BuiltInState;
+use crate::language::{Extension, Language};
+
+/// An identifier where it stands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Name {
+    pub(crate) symbol: Symbol,
+    pub(crate) span: Span,
+}
+
+pub(crate) struct Checker<'a> {
+    pub(crate) session: &'a mut Session,
+    pub(crate) options: &'a Options<'a>,
+    pub(crate) program: Program,
+    pub(crate) language: Language,
+    pub(crate) scopes: scopes::Scopes,
+    pub(crate) modes: modes::Modes,
+    pub(crate) built_ins: BuiltInState,
+    /// The function being defined, and where in it the parser is.
+    pub(crate) function: Option<FunctionId>,
+    pub(crate) flow: Flow,
+    /// What is known of each variable beyond what lowering needs.
+    pub(crate) facts: Vec<Facts>,
+    /// The extensions that `#extension` has named and not disabled since.
+    named_extensions: Vec<Extension>,
+    pragmas: directives::Pragmas,
+    signatures: Vec<functions::Signature>,
+    /// The last overload of each name, even if a prototype in a closed scope declared it.
+    overload_sets: FxHashMap<Symbol, FunctionId>,
+    calls: Vec<calls::Call>,
+    interface: interface::Interface,
+    resources: resources::Resources,
+    /// The least length that each unsized member can have, from the constants that index it.
+    member_lengths: FxHashMap<(StructId, u32), u32>,
+    /// The blocks that end in an array whose size the application decides.
+    open_blocks: Vec<StructId>,
+    has_precise: bool,
+    has_write_only: bool,
+}
+
+impl<'a> Checker<'a> {
+    pub(crate) fn new(
+        version: Option<Version>,
+        span: Span,
+        options: &'a Options<'a>,
+        session: &'a mut Session,
+    ) -> Self {
+        let mut checker = Self {
+            session,
+            options,
+            program: Program::default(),
+            language: Language::new(version, options.stage),
+            scopes: scopes::Scopes::default(),
+            modes: modes::Modes::default(),
+            built_ins: BuiltInState::default(),
+            function: None,
+            flow: Flow::NONE,
+            facts: Vec::new(),
+            named_extensions: Vec::new(),
+            pragmas: directives::Pragmas::default(),
+            signatures: Vec::new(),
+            overload_sets: FxHashMap::default(),
+            calls: Vec::new(),
+            interface: interface::Interface::default(),
+            resources: resources::Resources::default(),
+            member_lengths: FxHashMap::default(),
+            open_blocks: Vec::new(),
+            has_precise: false,
+            has_write_only: false,
+        };
+        checker.check_version(version, span);
+        checker
+    }
+
+    pub(crate) fn text(&self, symbol: Symbol) -> &str {
+        self.session.names.text(symbol)
+    }
+
+    #[inline]
+    pub(crate) fn ty(&self, expr: scoria_lower::ExprId) -> Type {
+        self.program[expr].ty
+    }
+
+    pub(crate) fn spirv(&self) -> scoria_spirv::Version {
+        scoria_spirv::Version::from_word(self.options.spirv).unwrap_or(scoria_spirv::Version::V1_0)
+    }
+}

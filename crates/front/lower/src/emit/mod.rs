@@ -1,0 +1,218 @@
+//! Lowering a [`Program`] to the IR.
+//!
+//! It starts at the entry point and makes each function, variable and type when it is first needed,
+//! so whatever the entry point does not reach costs nothing.
+
+mod arithmetic;
+mod call;
+mod construct;
+mod expr;
+mod memory;
+mod place;
+mod stmt;
+mod types;
+mod variables;
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use scoria_ir::{self as ir, Builder, Flags, Module, Operand, Value};
+use scoria_source::{Session, Span, Symbol};
+use scoria_spirv::{BuiltIn, Decoration, MemoryModel, Op, SourceLanguage, Version};
+use smallvec::SmallVec;
+
+use self::place::{Located, Place};
+use self::variables::Binding;
+use crate::{Entry, ExprId, FunctionId, Layout, Layouts, Program, Role, Type};
+
+#[derive(Clone, Copy, Debug)]
+pub struct EmitOptions<'a> {
+    pub version: Version,
+    pub entry_name: &'a str,
+    pub language: SourceLanguage,
+    pub language_version: u32,
+    /// Whether storage buffers have a storage class of their own, as they must from SPIR-V 1.4 on.
+    pub storage_buffer_class: bool,
+    /// Whether to record lines and the source text.
+    pub line_info: bool,
+    /// Whether a local that does not need memory is a plain value.
+    pub forward_locals: bool,
+}
+
+/// Lowers a program that has no errors. What the IR cannot express is reported in `session`.
+pub fn emit(program: &Program, entry: &Entry, options: &EmitOptions, session: &mut Session) -> Module {
+    let mut module = Module::new(options.version);
+    module.reserve(program.exprs.len());
+    let mut emitter = Emitter {
+        program,
+        options,
+        session,
+        b: Builder::new(module),
+        layouts: Layouts::default(),
+        numeric_types: vec![None; Type::NUMERIC_LIMIT],
+        types: FxHashMap::default(),
+        unfinished_references: Vec::new(),
+        bindings: vec![Binding::Unbound; program.variables.len()],
+        interface: Vec::new(),
+        heaps: [None; 2],
+        tables: FxHashMap::default(),
+        aggregates: FxHashMap::default(),
+        specialized: FxHashMap::default(),
+        instances: FxHashMap::default(),
+        pending: VecDeque::new(),
+        shared: FxHashMap::default(),
+        currents: Vec::new(),
+        last_address: None,
+        loops: Vec::new(),
+        breakable: Vec::new(),
+        flags: Flags::NONE,
+        in_constant: false,
+        span: Span::NONE,
+    };
+    emitter.entry_point(entry);
+    emitter.describe_module();
+    emitter.b.finish()
+}
+
+type Values = SmallVec<[Value; 4]>;
+
+struct Emitter<'a> {
+    program: &'a Program,
+    options: &'a EmitOptions<'a>,
+    session: &'a mut Session,
+    b: Builder,
+
+    layouts: Layouts,
+    numeric_types: Vec<Option<ir::Type>>,
+    types: FxHashMap<(Type, Option<Layout>), ir::Type>,
+    /// Blocks that a reference type names, whose members are still to be made.
+    unfinished_references: Vec<(crate::StructId, ir::Type)>,
+
+    bindings: Vec<Binding>,
+    interface: Vec<Value>,
+    /// The resource heap and the sampler heap.
+    heaps: [Option<Value>; 2],
+    /// The variable that holds each constant that is indexed at run time.
+    tables: FxHashMap<Value, Value>,
+    /// Constant arrays and structs, by where their scalars start.
+    aggregates: FxHashMap<(u32, Type), Value>,
+    specialized: FxHashMap<ExprId, Value>,
+
+    /// A function is made once for each list of parameter types, which handles decide.
+    instances: FxHashMap<(FunctionId, SmallVec<[ir::Type; 4]>), ir::Function>,
+    pending: VecDeque<(FunctionId, ir::Function)>,
+
+    shared: FxHashMap<ExprId, Value>,
+    /// What [`ExprKind::Current`](crate::ExprKind::Current) reads, innermost last.
+    currents: Vec<Located>,
+    last_address: Option<Place>,
+    loops: Vec<ir::Node>,
+    breakable: Vec<ir::Node>,
+    /// The decorations of the expression whose instructions are being made.
+    flags: Flags,
+    /// Whether operations become `OpSpecConstantOp`.
+    in_constant: bool,
+    /// The statement being lowered.
+    span: Span,
+}
+
+impl Emitter<'_> {
+    fn entry_point(&mut self, entry: &Entry) {
+        let program = self.program;
+        for id in program.variables().filter(|id| matches!(program[*id].role, Role::Interface | Role::Specialization)) {
+            self.binding(id);
+        }
+        if let Some(size) = entry.workgroup_size {
+            self.publish_workgroup_size(size);
+        }
+        let function = self.instance(entry.function, SmallVec::new());
+        let name = self.b.intern_name(self.options.entry_name);
+        self.b[function].name = Some(name);
+        while let Some((id, instance)) = self.pending.pop_front() {
+            self.function_body(id, instance, if id == entry.function { &entry.prologue } else { &[] });
+        }
+        let mode = |&(kind, arguments)| ir::Mode { kind, operands: self.arguments(arguments).into_iter().collect() };
+        let modes = entry.modes.iter().map(mode).collect();
+        let interface = std::mem::take(&mut self.interface);
+        self.b.entry_points.push(ir::EntryPoint { model: entry.model, function, name, interface, modes });
+    }
+
+    fn publish_workgroup_size(&mut self, size: ExprId) {
+        // The decoration must not land on an interned constant that other code shares.
+        let size = self.value(size);
+        let parts = ir::Operands::from_slice(self.b.operands(size));
+        let (op, ty) = (self.b[size].op, self.b[size].ty);
+        let published = self.b.new_global(op, ty, &parts);
+        self.b.decorate(published, ir::Decor::with(Decoration::BuiltIn, BuiltIn::WorkgroupSize.0));
+    }
+
+    fn describe_module(&mut self) {
+        if self.program.vulkan_memory_model {
+            self.b.memory_model = MemoryModel::Vulkan;
+        }
+        for capability in &self.program.capabilities {
+            self.b.require_capability(*capability);
+        }
+        for extension in &self.program.extensions {
+            self.b.require_extension(self.session.names.text(*extension));
+        }
+        let names = &self.session.names;
+        self.b.source_extensions = self.program.source_extensions.iter().map(|it| names.text(*it).to_owned()).collect();
+        let (language, version) = (self.options.language, self.options.language_version);
+        self.b.emit_lines = self.options.line_info;
+        let sources = &self.session.sources;
+        for id in sources.file_ids().filter(|_| self.options.line_info) {
+            if let Some(file) = sources.file(id) {
+                let name = Some(self.b.intern_name(file.name()));
+                self.b.sources.push(ir::Source { language, version, file: name, text: Some(file.text().to_owned()) });
+            }
+        }
+        if self.b.sources.is_empty() {
+            self.b.sources.push(ir::Source { language, version, file: None, text: None });
+        }
+    }
+
+    fn name(&mut self, symbol: Symbol) -> ir::Name {
+        self.b.intern_name(self.session.names.text(symbol))
+    }
+
+    /// Gives the instructions that follow their place in the source.
+    fn locate_at(&mut self, span: Span) {
+        self.span = span;
+        if self.options.line_info
+            && let Some(at) = self.session.sources.location(span)
+        {
+            let file = Some(self.b.intern_name(self.session.sources.name(at.file)));
+            let data = ir::LocationData { file, line: at.line, column: at.column, ..Default::default() };
+            self.b.location = Some(self.b.new_location(data));
+        }
+    }
+
+    /// Reports something that SPIR-V cannot express, and gives a value to go on with.
+    #[cold]
+    fn unsupported(&mut self, ty: ir::Type, message: &str) -> Value {
+        self.session.diagnostics.error(self.span, message);
+        self.b.undef(ty)
+    }
+
+    /// Adds an operation of the current expression.
+    #[inline]
+    fn inst(&mut self, op: Op, ty: ir::Type, operands: &[Operand]) -> Value {
+        if self.in_constant {
+            return self.b.spec_op(op, ty, operands);
+        }
+        let value = self.b.inst(op, ty, operands);
+        self.b[value].flags |= self.flags;
+        value
+    }
+
+    fn op<const N: usize>(&mut self, op: Op, ty: ir::Type, values: [Value; N]) -> Value {
+        self.inst(op, ty, &values.map(Operand::Value))
+    }
+
+    fn mark_non_uniform(&mut self, value: Value) {
+        if !self.b.is_global(value) {
+            self.b[value].flags |= Flags::NON_UNIFORM;
+        }
+    }
+}

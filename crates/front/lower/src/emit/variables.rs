@@ -1,0 +1,165 @@
+//! Variables, their decorations, and descriptor heaps.
+
+use scoria_ir::{self as ir, Decor, Flags, Operand, TypeKind as Ir, Value};
+use scoria_spirv::{BuiltIn, Decoration, Op, StorageClass};
+
+use super::Emitter;
+use super::memory::COHERENT;
+use super::place::Place;
+use crate::{Access, Arguments, Decorate, ExprId, ExprKind, Precision, Role, Scalar, TypeKind, Variable, VariableId};
+
+/// What a variable has become.
+#[derive(Clone, Copy)]
+pub(super) enum Binding {
+    Unbound,
+    Pointer(Value),
+    Value(Value),
+}
+
+impl Emitter<'_> {
+    /// Makes the variable if this is its first use.
+    #[inline]
+    pub(super) fn binding(&mut self, id: VariableId) -> Binding {
+        if let Binding::Unbound = self.bindings[id.index()] {
+            let variable = &self.program[id];
+            self.bindings[id.index()] = match variable.role {
+                Role::Local => Binding::Pointer(self.new_local(variable)),
+                Role::Specialization => Binding::Value(self.new_specialization(variable)),
+                _ => Binding::Pointer(self.new_global(variable)),
+            };
+        }
+        self.bindings[id.index()]
+    }
+
+    pub(super) fn new_local(&mut self, variable: &Variable) -> Value {
+        let ty = self.ty(variable.ty);
+        let local = self.b.local(ty);
+        self.describe(local, variable);
+        local
+    }
+
+    fn new_specialization(&mut self, variable: &Variable) -> Value {
+        let default = variable.initializer.and_then(|default| self.program.scalars(default)).map_or(0, |all| all[0]);
+        let constant = self.b.new_spec_constant(variable.ty.as_scalar().unwrap_or(Scalar::U32), default);
+        self.describe(constant, variable);
+        constant
+    }
+
+    fn new_global(&mut self, variable: &Variable) -> Value {
+        let ty = self.ty(variable.ty);
+        let initializer = variable.initializer.map(|value| self.value(value));
+        let class = self.storage_class(variable.storage);
+        let global = self.b.new_variable(class, ty, initializer);
+        self.interface.push(global);
+        self.describe(global, variable);
+        global
+    }
+
+    fn storage_class(&self, storage: StorageClass) -> StorageClass {
+        let is_old_buffer = storage == StorageClass::StorageBuffer && !self.options.storage_buffer_class;
+        if is_old_buffer { StorageClass::Uniform } else { storage }
+    }
+
+    /// Gives a variable or parameter its name and decorations.
+    pub(super) fn describe(&mut self, value: Value, variable: &Variable) {
+        if let Some(name) = variable.name {
+            let name = self.name(name);
+            self.b.set_name(value, name);
+        }
+        if variable.precision == Precision::Relaxed && variable.role != Role::Specialization {
+            self.b[value].flags |= Flags::RELAXED_PRECISION;
+        }
+        let types = &self.program.types;
+        let mut access = variable.access;
+        if types.as_reference(types.innermost(variable.ty)).is_some() && variable.storage != StorageClass::Input {
+            let is_reference = self.b.pointer_class(self.b.type_of(value)) != Some(variable.storage);
+            let choices = match is_reference {
+                true => [Decoration::Aliased, Decoration::Restrict],
+                false => [Decoration::AliasedPointer, Decoration::RestrictPointer],
+            };
+            self.b.decorate(value, choices[usize::from(access.has(Access::RESTRICT))]);
+            access = Access::NONE;
+        } else if matches!(variable.storage, StorageClass::Function | StorageClass::Private) {
+            access = Access::NONE;
+        }
+        for decor in self.decorations(&variable.decorations, access, variable.storage != StorageClass::Input) {
+            self.b.decorate(value, decor);
+        }
+    }
+
+    pub(super) fn decorations(&mut self, listed: &[Decorate], access: Access, is_shared: bool) -> Vec<Decor> {
+        let decor =
+            |&Decorate(kind, arguments)| Decor { kind, operands: self.arguments(arguments).into_iter().collect() };
+        let mut decorations: Vec<Decor> = listed.iter().map(decor).collect();
+        // The Vulkan memory model says the last two on each access instead.
+        let is_old_model = !self.program.vulkan_memory_model;
+        let implied = [
+            (Access::READ_ONLY, Decoration::NonWritable),
+            (Access::WRITE_ONLY, Decoration::NonReadable),
+            (Access::RESTRICT, Decoration::Restrict),
+            (Access::VOLATILE.when(is_old_model), Decoration::Volatile),
+            (COHERENT.when(is_old_model && is_shared), Decoration::Coherent),
+        ];
+        decorations.extend(implied.into_iter().filter(|(flags, _)| access.has(*flags)).map(|row| Decor::from(row.1)));
+        decorations
+    }
+
+    pub(super) fn arguments(&mut self, arguments: Arguments) -> ir::Operands {
+        match arguments {
+            Arguments::None => ir::Operands::new(),
+            Arguments::Word(word) => ir::Operands::from_slice(&[word.into()]),
+            Arguments::List(list) => self.operands(list),
+        }
+    }
+
+    /// A variable that holds the constant `value`, shared by all who index it at run time.
+    pub(super) fn table(&mut self, value: Value) -> Value {
+        *self.tables.entry(value).or_insert_with(|| {
+            let ty = self.b.type_of(value);
+            let table = self.b.new_variable(StorageClass::Private, ty, Some(value));
+            self.interface.push(table);
+            table
+        })
+    }
+
+    /// The variable and its stride, if `expr` names an array over a descriptor heap.
+    pub(super) fn heap_array(&self, expr: ExprId) -> Option<(VariableId, Option<u32>)> {
+        let ExprKind::Variable(id) = self.program[expr].kind else { return None };
+        if let Role::Heap { stride } = self.program[id].role { Some((id, stride)) } else { None }
+    }
+
+    pub(super) fn heap_element(&mut self, id: VariableId, stride: Option<u32>, index: Value) -> Place {
+        let (variable, types) = (&self.program[id], &self.program.types);
+        let element = types.innermost(variable.ty);
+        let ty = self.ty(element);
+        let is_buffer = types.as_struct(element).is_some();
+        let descriptor =
+            if is_buffer { self.b.other_type(Op::TypeBufferEXT, &[variable.storage.0.into()]) } else { ty };
+        let mut array = self.b.intern_type(Ir::RuntimeArray { element: descriptor, stride });
+        if stride.is_none() {
+            let size = self.b.intern_global(Op::ConstantSizeOfEXT, ir::Type::U32, &[descriptor.into()]);
+            let operands = [Operand::Value(size)].into_iter().collect();
+            array = self.b.decorated_type(array, vec![Decor { kind: Decoration::ArrayStrideIdEXT, operands }]);
+        }
+        let heap = self.heap(matches!(types.kind(element), TypeKind::Sampler { .. }));
+        let untyped = self.b.type_of(heap);
+        let mut pointer = self.b.inst(Op::UntypedAccessChainKHR, untyped, &[array.into(), heap.into(), index.into()]);
+        if is_buffer {
+            let typed = self.b.pointer_type(variable.storage, ty);
+            pointer = self.b.op(Op::BufferPointerEXT, typed, &[pointer]);
+        }
+        Place { access: variable.access, ..Place::new(pointer, ty) }
+    }
+
+    fn heap(&mut self, of_samplers: bool) -> Value {
+        *self.heaps[usize::from(of_samplers)].get_or_insert_with(|| {
+            let class = [Operand::Literal(StorageClass::UniformConstant.0)];
+            let pointer = self.b.other_type(Op::TypeUntypedPointerKHR, &class);
+            let heap = self.b.new_global(Op::UntypedVariableKHR, pointer, &class);
+            let built_in = if of_samplers { BuiltIn::SamplerHeapEXT } else { BuiltIn::ResourceHeapEXT };
+            self.b.decorate(heap, Decor::with(Decoration::BuiltIn, built_in.0));
+            self.interface.push(heap);
+            heap
+        })
+    }
+}
