@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod grammar;
 mod vulkan;
 
@@ -7,6 +8,8 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
+    /// Time Scoria beside the tools that it replaces.
+    Bench(bench::Args),
     /// Generate the SPIR-V tables from Khronos's JSON grammars.
     Grammar(grammar::Args),
     /// Generate the table of what enables each capability from the Vulkan registry.
@@ -15,6 +18,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
         Task::Grammar(args) => grammar::run(&args),
         Task::Vulkan(args) => vulkan::run(&args),
     }

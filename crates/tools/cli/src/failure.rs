@@ -31,3 +31,8 @@ impl Failure {
         ExitCode::from(self.code)
     }
 }
+
+/// The text of a library error that has one cause and no place, such as a name that does not parse.
+pub(crate) fn first_message(error: scoria::Error) -> String {
+    error.diagnostics().first().map_or_else(String::new, |diagnostic| diagnostic.message.clone())
+}

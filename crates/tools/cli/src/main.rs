@@ -1,11 +1,13 @@
 //! The `scoria` command. It is also each Khronos tool: as `scoria TOOL`, or when run through a link named `TOOL`.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code)]
 
+mod c_array;
+mod commands;
 mod faces;
 mod failure;
 mod io;
+mod trace;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -29,5 +31,5 @@ fn run() -> Outcome {
         words.remove(0);
         return face(faces::Args::new(words));
     }
-    Err(Failure::new(2, "scoria: error: unknown command"))
+    commands::run(words)
 }

@@ -9,7 +9,7 @@ use std::fmt;
 use std::ops::Range;
 
 use scoria_ir::eval::Scalar;
-use scoria_spirv::{Capability, Decoration, Dim, ModuleError, Op, StorageClass, Version};
+use scoria_spirv::{Capability, Decoration, Dim, ModuleError, Op, SourceLanguage, StorageClass, Version};
 
 pub use self::constants::Constant;
 pub use self::read::reflect;
@@ -53,6 +53,7 @@ impl From<ModuleError> for ReflectError {
 #[derive(Clone, Debug)]
 pub struct Reflection {
     pub version: Version,
+    pub source_language: Option<SourceLanguage>,
     pub capabilities: Vec<Capability>,
     pub extensions: Vec<String>,
     pub entry_points: Vec<EntryPoint>,
@@ -89,6 +90,7 @@ pub struct Variable {
     pub id: u32,
     /// Its own name, or else its block's, or else its id as `%12`.
     pub name: String,
+    pub own_name: Option<String>,
     pub class: StorageClass,
     /// The type that it holds.
     pub ty: TypeId,
@@ -136,9 +138,9 @@ impl Reflection {
         self.variables.iter().filter_map(|variable| Some((variable, self.descriptor(variable)?)))
     }
 
-    pub fn descriptor(&self, variable: &Variable) -> Option<Descriptor> {
-        let (element, lengths) = self.types.unwrap_arrays(variable.ty);
-        let ty = match (variable.class, &self.types[element]) {
+    /// The plainest type of descriptor that can stand behind the variable, if it is a resource.
+    pub fn descriptor_type(&self, variable: &Variable) -> Option<DescriptorType> {
+        Some(match (variable.class, &self.types[self.types.unwrap_arrays(variable.ty).0]) {
             (StorageClass::StorageBuffer, _) => DescriptorType::StorageBuffer,
             (StorageClass::Uniform, Type::Struct(block)) if block.decorations.has(Decoration::BufferBlock) => {
                 DescriptorType::StorageBuffer
@@ -156,11 +158,15 @@ impl Reflection {
             (_, Type::Other(Op::TypeAccelerationStructureKHR)) => DescriptorType::AccelerationStructure,
             (_, Type::Other(Op::TypeTensorARM)) => DescriptorType::Tensor,
             _ => return None,
-        };
+        })
+    }
+
+    fn descriptor(&self, variable: &Variable) -> Option<Descriptor> {
+        let lengths = self.types.unwrap_arrays(variable.ty).1;
         Some(Descriptor {
             set: variable.decorations.get(Decoration::DescriptorSet).unwrap_or(0),
             binding: variable.decorations.get(Decoration::Binding)?,
-            ty,
+            ty: self.descriptor_type(variable)?,
             count: lengths.iter().try_fold(1_u32, |count, length| Some(count.saturating_mul(length.count()?))),
             is_array: !lengths.is_empty(),
         })

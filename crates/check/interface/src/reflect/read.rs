@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use scoria_ir::eval::Scalar;
 use scoria_spirv::{
     BuiltIn, Capability, Class, Decoration, Dim, ExecutionMode, ExecutionModel, FPEncoding, ImageFormat, Instruction,
-    Module, Op, StorageClass, decode_string, string_word_count,
+    Module, Op, SourceLanguage, StorageClass, decode_string, string_word_count,
 };
 
 use super::constants::Constants;
@@ -33,9 +33,9 @@ pub fn reflect(words: &[u32]) -> Result<Reflection, ReflectError> {
         reader.usage.read_code(module.instructions_from(start).flatten());
     }
     let entry_points = reader.entries.iter().map(|entry| reader.entry_point(entry)).collect::<Result<_, _>>()?;
-    let Reader { capabilities, extensions, variables, spec_constants, types, .. } = reader;
+    let Reader { source_language, capabilities, extensions, variables, spec_constants, types, .. } = reader;
     Ok(Reflection {
-        version: module.header.version,
+        version: module.header.version, source_language,
         capabilities,
         extensions,
         entry_points,
@@ -58,6 +58,7 @@ struct Entry<'a> {
 
 #[derive(Default)]
 struct Reader<'a> {
+    source_language: Option<SourceLanguage>,
     capabilities: Vec<Capability>,
     extensions: Vec<String>,
     entries: Vec<Entry<'a>>,
@@ -81,6 +82,7 @@ impl<'a> Reader<'a> {
         let malformed = ReflectError::Malformed { op, offset: instruction.offset };
         match (op, instruction.words) {
             (Op::Capability, &[capability]) => self.capabilities.push(Capability(capability)),
+            (Op::Source, [language, ..]) => self.source_language = Some(SourceLanguage(*language)),
             (Op::Extension, name) => self.extensions.push(decode_string(name)),
             (Op::ExtInstImport, [id, name @ ..]) if decode_string(name).contains("DebugInfo") => {
                 self.usage.debug_sets.push(*id);
@@ -243,9 +245,10 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, id: u32, class: StorageClass, ty: TypeId) {
-        let name = self.name_of((id, None)).or_else(|| self.types.block(ty)?.name.clone());
+        let own_name = self.name_of((id, None));
+ let name = own_name.clone().or_else(|| self.types.block(ty)?.name.clone());
         let name = name.unwrap_or_else(|| format!("%{id}"));
-        self.variables.push(Variable { id, name, class, ty, decorations: self.decorations_of((id, None)) });
+        self.variables.push(Variable { id, name, own_name, class, ty, decorations: self.decorations_of((id, None)) });
         self.usage.declare_variable(id);
     }
 

@@ -115,7 +115,7 @@ pub struct Preprocessor<'a> {
 
 impl<'a> Preprocessor<'a> {
     /// Starts on `input`, and reads its `#version`.
-    pub fn new(input: Input<'a>, dialect: &'a dyn Dialect, session: &mut Session) -> Self {
+    pub fn new<'input: 'a>(input: Input<'input>, dialect: &'a dyn Dialect, session: &mut Session) -> Self {
         let prelude = input.prelude();
         let mut cursor =
             open(input.file, Span::NONE, session).unwrap_or_else(|| Cursor::new(SourceFile::new("", b""), 0));

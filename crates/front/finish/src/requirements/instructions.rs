@@ -48,6 +48,10 @@ impl Survey<'_> {
             (Op::SDot | Op::UDot | Op::SUDot | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat, _) => {
                 self.integer_dot_product(value);
             }
+            (Op::TraceRayKHR, _) => self.constant_enumerant(value, 1, OperandKind::RayFlags),
+            (Op::RayQueryInitializeKHR, _) => self.constant_enumerant(value, 2, OperandKind::RayFlags),
+            (Op::CooperativeMatrixLoadKHR, _) => self.constant_enumerant(value, 1, OperandKind::CooperativeMatrixLayout),
+            (Op::CooperativeMatrixStoreKHR, _) => self.constant_enumerant(value, 2, OperandKind::CooperativeMatrixLayout),
             (_, Some(Class::Atomic)) => self.atomic(value),
             (_, Some(Class::Conversion)) => self.conversion(value),
             _ => {}
@@ -80,7 +84,7 @@ impl Survey<'_> {
     fn new_opcode(&mut self, op: Op) -> OpcodeRules {
         let Some(info) = op.info() else { return OpcodeRules::default() };
         // The grammar has no way to say that these need both of their capabilities.
-        if info.capabilities().contains(&Capability::RayTracingMotionBlurNV) {
+        if info.capabilities().contains(&Capability::RayTracingMotionBlurNV) && info.name().contains("Motion") {
             info.capabilities().iter().for_each(|&capability| self.needs.capability(capability));
         }
         self.needs.item(Some(info));
@@ -125,6 +129,13 @@ impl Survey<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// An operand that is an enumerant given as a constant. The grammar knows it only as an id.
+    fn constant_enumerant(&mut self, value: Value, index: usize, kind: OperandKind) {
+        if let Some(word) = self.module.arg(value, index).and_then(|operand| self.module.as_u32(operand)) {
+            self.enumerant(kind, word);
         }
     }
 

@@ -59,6 +59,7 @@ impl Survey<'_> {
         let module = self.module;
         self.needs.capability(Capability::Shader);
         self.needs.item(module.memory_model.info());
+        self.needs.item(module.addressing_model.info());
         for entry in &module.entry_points {
             self.needs.item(entry.model.info());
             entry.interface.iter().for_each(|&variable| self.global(variable));

@@ -16,17 +16,15 @@ impl Narrow {
     const INT8: Self = Self(1);
     const INT16: Self = Self(1 << 1);
     const FLOAT16: Self = Self(1 << 2);
-    /// Any type of this width, with the floats whose encodings have capabilities of their own.
-    const BITS8: Self = Self(1 << 3);
-    const BITS16: Self = Self(1 << 4);
+    /// Any type of 16 bits, with the floats whose encodings have capabilities of their own.
+    const BITS16: Self = Self(1 << 3);
 
     pub(super) fn of(scalar: Scalar) -> Self {
         match scalar {
-            Scalar::I8 | Scalar::U8 => Self(Self::INT8.0 | Self::BITS8.0),
+            Scalar::I8 | Scalar::U8 => Self::INT8,
             Scalar::I16 | Scalar::U16 => Self(Self::INT16.0 | Self::BITS16.0),
             Scalar::F16 => Self(Self::FLOAT16.0 | Self::BITS16.0),
             Scalar::BF16 => Self::BITS16,
-            _ if scalar.is_float() && scalar.width() == 8 => Self::BITS8,
             _ => Self::NONE,
         }
     }
@@ -62,7 +60,7 @@ impl Survey<'_> {
             }
             _ => return self.computed |= held,
         };
-        for (width, capability) in [(Narrow::BITS8, bits8), (Narrow::BITS16, bits16)] {
+        for (width, capability) in [(Narrow::INT8, bits8), (Narrow::BITS16, bits16)] {
             if held.has(width) {
                 self.needs.capability(capability);
             }

@@ -26,8 +26,13 @@ impl Needs {
     pub(super) fn capability(&mut self, capability: Capability) {
         if !self.capabilities.contains(&capability) {
             self.capabilities.push(capability);
-            self.extension_for(capability.info());
+            self.extensions_for_implied(capability);
         }
+    }
+
+    fn extensions_for_implied(&mut self, capability: Capability) {
+        self.extension_for(capability.info());
+        implied(capability).iter().for_each(|&implied| self.extensions_for_implied(implied));
     }
 
     pub(super) fn named_extension(&mut self, name: &str) {
@@ -39,7 +44,8 @@ impl Needs {
     /// Requires what the grammar says that an opcode, an enumerant or an extended instruction needs.
     pub(super) fn item(&mut self, info: Option<&'static Info>) {
         match info.map_or(&[][..], Info::capabilities) {
-            [] => {}
+            // `Shader` implies it.
+            [] | [Capability::Matrix] => {}
             &[only] => self.capability(only),
             choice if self.capability_choices.contains(&choice) => {}
             choice => self.capability_choices.push(choice),
@@ -61,21 +67,20 @@ impl Needs {
     /// Whether `wanted` is required, or implied by what is.
     pub(super) fn has(&self, wanted: Capability) -> bool {
         fn gives(capability: Capability, wanted: Capability) -> bool {
-            let implied = capability.info().map_or(&[][..], Info::capabilities);
-            capability == wanted || implied.iter().any(|&implied| gives(implied, wanted))
+            capability == wanted || implied(capability).iter().any(|&implied| gives(implied, wanted))
         }
         self.capabilities.iter().any(|&capability| gives(capability, wanted))
     }
 
-    /// Lower is better: what asks least of the device.
-    fn rank(&self, capability: Capability) -> u8 {
+    /// Lower is better: what the device has anyway, then what the source asked for, then the most widely supported.
+    fn rank(&self, capability: Capability, module: &Module) -> u8 {
         match (capability, capability.info()) {
             (Capability::Kernel | Capability::Addresses, _) | (_, None) => u8::MAX,
-            // A ray-tracing stage has settled its own choice, so an acceleration structure here is for a query.
-            (Capability::RayQueryKHR, _) => 0,
             (_, Some(info)) if self.is_core(info) => 0,
             (_, Some(info)) => {
-                info.extensions().iter().map(|&extension| vendor_rank(extension)).min().unwrap_or(u8::MAX - 1)
+                let rank = info.extensions().iter().map(|&extension| extension_rank(extension, module)).min();
+                // A ray-tracing stage has settled its own choice, so an acceleration structure here is for a query.
+                rank.map_or(u8::MAX - 1, |rank| 2 * rank - u8::from(capability == Capability::RayQueryKHR))
             }
         }
     }
@@ -83,7 +88,7 @@ impl Needs {
     pub(super) fn declare(mut self, module: &mut Module) {
         for choice in std::mem::take(&mut self.capability_choices) {
             if !choice.iter().any(|&capability| self.has(capability))
-                && let Some(&best) = choice.iter().min_by_key(|&&capability| self.rank(capability))
+                && let Some(&best) = choice.iter().min_by_key(|&&capability| self.rank(capability, module))
             {
                 self.capability(best);
             }
@@ -95,9 +100,8 @@ impl Needs {
         self.extension_choices.sort_by_key(|choice| choice.len());
         for choice in self.extension_choices {
             let is_declared = |extension: &Extension| module.extensions.iter().any(|name| name == extension.name());
-            let rank = |&&extension: &&Extension| (!is_named_in_source(extension, module), vendor_rank(extension));
             if !choice.iter().any(is_declared)
-                && let Some(best) = choice.iter().min_by_key(rank)
+                && let Some(best) = choice.iter().min_by_key(|&&extension| extension_rank(extension, module))
             {
                 module.require_extension(best.name());
             }
@@ -106,11 +110,16 @@ impl Needs {
     }
 }
 
-fn vendor_rank(extension: Extension) -> u8 {
+fn implied(capability: Capability) -> &'static [Capability] {
+    capability.info().map_or(&[], Info::capabilities)
+}
+
+fn extension_rank(extension: Extension, module: &Module) -> u8 {
     match extension.name().split('_').nth(1) {
-        Some("KHR") => 1,
-        Some("EXT") => 2,
-        _ => 3,
+        _ if is_named_in_source(extension, module) => 1,
+        Some("KHR") => 2,
+        Some("EXT") => 3,
+        _ => 4,
     }
 }
 

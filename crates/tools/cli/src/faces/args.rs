@@ -1,6 +1,7 @@
 //! A cursor over a face's arguments.
 
 use std::collections::VecDeque;
+use std::str::FromStr;
 
 /// The arguments that have not been read yet.
 #[derive(Debug)]
@@ -19,8 +20,16 @@ impl Args {
         Self(words.into())
     }
 
-    pub(crate) fn peek(&self) -> Option<&str> {
-        self.0.front().map(String::as_str)
+    /// The next argument, but only if it parses.
+    pub(crate) fn parsed<T: FromStr>(&mut self) -> Option<T> {
+        let value = self.0.front()?.parse().ok()?;
+        self.0.pop_front();
+        Some(value)
+    }
+
+    /// Drops the next argument if it is `word`.
+    pub(crate) fn skip_word(&mut self, word: &str) {
+        self.0.pop_front_if(|next| next == word);
     }
 
     /// The next argument, as the value of `flag`.

@@ -1,0 +1,123 @@
+//! The files of one compile, and the search for included ones.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use scoria::{Include, Includer, Source};
+
+/// The largest file. Without a limit, an endless device given as a file would use up the memory.
+const MAX_BYTES: u64 = 1 << 28;
+
+/// Reads the files of one compile, each once, and remembers which they were.
+///
+/// `#include "name"` looks beside the file that holds it, then in the search folders in order. `#include <name>` looks
+/// only in the search folders.
+#[derive(Debug)]
+pub struct Files {
+    folders: Vec<PathBuf>,
+    searches_outer_folders: bool,
+    entries: Vec<Entry>,
+    /// Kept between files, which saves touching fresh memory for each.
+    buffer: Vec<u8>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    path: PathBuf,
+    source: Source,
+    /// The entry that first included it, which is an earlier one.
+    parent: Option<usize>,
+}
+
+impl Files {
+    /// Takes the search folders, as `-I` gives them.
+    pub fn new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        let folders = folders.into_iter().map(Into::into).collect();
+        Self { folders, searches_outer_folders: false, entries: Vec::new(), buffer: Vec::new() }
+    }
+
+    /// Makes `#include "name"` also look beside each file further out, before the search folders, as glslang does.
+    #[must_use]
+    pub fn searching_outer_folders(self) -> Self {
+        Self { searches_outer_folders: true, ..self }
+    }
+
+    /// Reads a file. Its path is its name.
+    pub fn read(&mut self, path: impl AsRef<Path>) -> io::Result<Source> {
+        self.load(path.as_ref(), None)
+    }
+
+    /// Takes a file that the caller has read, as [`Self::read`] would have.
+    pub fn add(&mut self, path: impl AsRef<Path>, contents: &[u8]) -> Source {
+        let source = Source::new(&path.as_ref().to_string_lossy(), contents);
+        self.entries.push(Entry { path: path.as_ref().to_owned(), source: source.clone(), parent: None });
+        source
+    }
+
+    /// The files read so far, in order.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.entries.iter().map(|entry| entry.path.as_path())
+    }
+
+    fn load(&mut self, path: &Path, parent: Option<usize>) -> io::Result<Source> {
+        if let Some(known) = self.entries.iter().find(|entry| entry.path.as_os_str() == path.as_os_str()) {
+            return Ok(known.source.clone());
+        }
+        let file = File::open(path)?;
+        self.buffer.clear();
+        self.buffer.reserve(120 << 10);
+        if file.take(MAX_BYTES + 1).read_to_end(&mut self.buffer)? as u64 > MAX_BYTES {
+            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+        }
+        let source = Source::new(&path.to_string_lossy(), &self.buffer);
+
+        // One file can be reached by several paths. Equal texts are rare, so the system is seldom asked.
+        for known in self.entries.iter().filter(|entry| entry.source.text() == source.text()) {
+            if fs::canonicalize(&known.path).is_ok_and(|real| fs::canonicalize(path).is_ok_and(|other| other == real)) {
+                return Ok(known.source.clone());
+            }
+        }
+        self.entries.push(Entry { path: path.to_owned(), source: source.clone(), parent });
+        Ok(source)
+    }
+
+    /// Where to look for a file that the entry `from` includes.
+    fn search_path(&self, include: Include<'_>, from: Option<usize>) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        if !include.angled {
+            let includer = from.map_or(Path::new(include.from), |index| &self.entries[index].path);
+            let parent = |index: Option<usize>| self.entries[index?].parent.filter(|_| self.searches_outer_folders);
+            let outer = std::iter::successors(parent(from), |&index| parent(Some(index)));
+            let files = [includer].into_iter().chain(outer.map(|index| self.entries[index].path.as_path()));
+            folders.extend(files.filter_map(Path::parent).map(Path::to_owned));
+        }
+        folders.extend_from_slice(&self.folders);
+        folders.dedup();
+        folders
+    }
+}
+
+impl Includer for Files {
+    fn include(&mut self, include: Include<'_>) -> Result<Source, String> {
+        let from = self.entries.iter().position(|entry| entry.source.name() == include.from);
+        if Path::new(include.name).is_absolute() {
+            return self.load(include.name.as_ref(), from).map_err(|error| error.to_string());
+        }
+        let folders = self.search_path(include, from);
+        for path in folders.iter().map(|folder| folder.join(include.name)) {
+            match self.load(&path, from) {
+                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory) => {}
+                result => return result.map_err(|error| format!("cannot read '{}': {error}", path.display())),
+            }
+        }
+        let quoted = |folder: &PathBuf| match folder.to_string_lossy() {
+            name if name.is_empty() => "'.'".to_owned(),
+            name => format!("'{name}'"),
+        };
+        Err(match folders.iter().map(quoted).collect::<Vec<_>>() {
+            names if names.is_empty() => "no search folder is given".into(),
+            names => format!("it is not in {}", names.join(" or ")),
+        })
+    }
+}

@@ -1,0 +1,22 @@
+//! Reads shaders and their includes from disk for [`scoria`], and says which files a compile depended on.
+//!
+//! ```no_run
+//! use scoria::{Compiler, Options};
+//! use scoria_fs::Files;
+//!
+//! let mut files = Files::new(["shaders/common"]);
+//! let source = files.read("shaders/sky.frag")?;
+//! let compiled = Compiler::new(&Options::default()).includer(&mut files).compile(&source)?;
+//! std::fs::write("sky.spv", compiled.module.to_bytes())?;
+//! std::fs::write("sky.spv.d", scoria_fs::depfile("sky.spv", files.paths()))?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod depfile;
+mod files;
+
+pub use depfile::depfile;
+pub use files::Files;

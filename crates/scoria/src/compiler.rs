@@ -1,0 +1,170 @@
+//! The way in, and the steps that follow any front end: specializing, optimizing, writing and validating.
+
+use std::fmt;
+
+use scoria_opt::{Moment, Pass, Recipe, Step};
+
+use crate::module::validate;
+use crate::specialize::Specialization;
+use crate::{DebugInfo, Diagnostic, Error, Includer, Module, Optimization, Options, Severity, Warnings};
+
+/// A module, with the warnings that making it gave.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// The module.
+    pub module: Module,
+    /// The warnings.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Preprocessed text, with the warnings that making it gave.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Preprocessed {
+    /// The text. Its `#line` directives keep each token's file and line.
+    pub text: String,
+    /// The warnings.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The start or the end of one of the optimizer's passes. The names and the text may change in any release.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct PassEvent<'a> {
+    /// The pass's name.
+    pub pass: &'a str,
+    /// Whether it has run.
+    pub is_done: bool,
+    /// The module, in the optimizer's own notation.
+    pub module: &'a dyn fmt::Display,
+}
+
+/// Options, with what a compile may call on. It costs nothing to make, and keeps nothing between calls.
+pub struct Compiler<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) includer: Option<&'a mut dyn Includer>,
+    observer: Option<&'a mut dyn FnMut(PassEvent<'_>)>,
+}
+
+impl<'a> Compiler<'a> {
+    /// A compiler for which every `#include` is an error.
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, includer: None, observer: None }
+    }
+
+    /// Finds included files through `includer`.
+    #[must_use]
+    pub fn includer(self, includer: &'a mut dyn Includer) -> Self {
+        Self { includer: Some(includer), ..self }
+    }
+
+    /// Calls `observer` before and after each of the optimizer's passes.
+    #[must_use]
+    pub fn observer(self, observer: &'a mut dyn FnMut(PassEvent<'_>)) -> Self {
+        Self { observer: Some(observer), ..self }
+    }
+
+    /// Specializes, optimizes, strips and validates a module, as far as the options ask.
+    ///
+    /// The module keeps its version, bindings and locations: options about source have no effect.
+    pub fn optimize(&mut self, module: &Module) -> Result<Compiled, Error> {
+        if self.options.validate {
+            module.validate(self.options.target)?;
+        }
+        if self.steps().is_empty() && !self.is_specializing() {
+            return Ok(Compiled { module: module.clone(), warnings: Vec::new() });
+        }
+        self.emit(scoria_spirv_reader::read(module.words()).map_err(Error::message)?, Vec::new())
+    }
+
+    /// Applies [`Options::warnings`]. Returns the warnings that are left, unless there is an error.
+    pub(crate) fn judge(&self, mut diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
+        match self.options.warnings {
+            Warnings::Report => {}
+            Warnings::Ignore => diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error),
+            Warnings::Deny => diagnostics.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error),
+        }
+        let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        if has_errors { Err(Error { diagnostics }) } else { Ok(diagnostics) }
+    }
+
+    pub(crate) fn emit(&mut self, mut module: scoria_ir::Module, mut warnings: Vec<Diagnostic>) -> Result<Compiled, Error> {
+        if self.is_specializing() {
+            self.specialize(&mut module, &mut warnings)?;
+        }
+        let warnings = self.judge(warnings)?;
+        self.run(&mut module, &self.steps())?;
+        Ok(Compiled { module: Module::from_words(write(&module, self.options, self.options.validate)?)?, warnings })
+    }
+
+    fn is_specializing(&self) -> bool {
+        self.options.freeze_constants || !self.options.constants.is_empty()
+    }
+
+    /// Validates before and after, so that a fault is put down to the values only if they cause it, and before the
+    /// optimizer can remove it.
+    fn specialize(&mut self, module: &mut scoria_ir::Module, warnings: &mut Vec<Diagnostic>) -> Result<(), Error> {
+        let options = self.options;
+        let check = |module: &scoria_ir::Module| if options.validate { validate_copy(module, options) } else { Ok(()) };
+        check(module)?;
+        let specialization = Specialization::apply(module, &options.constants, warnings)?;
+        let freeze = options.freeze_constants.then_some(Pass::FreezeSpecConstants);
+        if freeze.is_some() || options.constants.iter().any(|setting| setting.is_final) {
+            let steps: Vec<Step> = freeze.into_iter().chain([Pass::FoldSpecConstants]).map(Step::Pass).collect();
+            self.run(module, &steps).map_err(|error| specialization.blame(error))?;
+        }
+        check(module).map_err(|error| specialization.blame(error))
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        let strip = (self.options.debug_info == DebugInfo::None).then_some(Step::Pass(Pass::StripDebug));
+        let recipe = match self.options.optimization {
+            Optimization::None => None,
+            Optimization::Speed => Some(Step::Recipe(Recipe::Speed)),
+            Optimization::Size => Some(Step::Recipe(Recipe::Size)),
+        };
+        strip.into_iter().chain(recipe).collect()
+    }
+
+    fn run(&mut self, module: &mut scoria_ir::Module, steps: &[Step]) -> Result<(), Error> {
+        let options = self.options;
+        let keep = scoria_opt::Options {
+            preserve_bindings: options.preserve_bindings,
+            preserve_interface: options.preserve_interface,
+            ..scoria_opt::Options::default()
+        };
+        let mut outcome = Ok(());
+        scoria_opt::run(module, steps, &keep, &mut |moment, pass, module| {
+            let is_done = moment == Moment::After;
+            if let Some(observer) = &mut self.observer {
+                observer(PassEvent { pass: pass.name(), is_done, module });
+            }
+            if is_done && options.validate_each_pass && outcome.is_ok() {
+                let verified = scoria_ir::verify(module).map_err(Error::message);
+                outcome = verified.and_then(|()| validate_copy(module, options)).map_err(|mut error| {
+                    error.diagnostics[0].notes.push(format!("found after the pass {}", pass.name()));
+                    error
+                });
+            }
+        });
+        outcome
+    }
+}
+
+fn write(module: &scoria_ir::Module, options: &Options, is_validated: bool) -> Result<Vec<u32>, Error> {
+    let words = scoria_spirv_writer::write(module).map_err(Error::message)?;
+    if is_validated {
+        validate(&words, options.target)?;
+    }
+    Ok(words)
+}
+
+/// Validates what the module would be written as.
+fn validate_copy(module: &scoria_ir::Module, options: &Options) -> Result<(), Error> {
+    let mut copy = module.clone();
+    scoria_opt::legalize(&mut copy);
+    // The lines let the validator say where in the source a fault is.
+    copy.emit_lines = true;
+    write(&copy, options, true).map(drop)
+}

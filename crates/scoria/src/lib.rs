@@ -1,0 +1,48 @@
+//! Scoria compiles GLSL to SPIR-V, and optimizes and validates SPIR-V.
+//!
+//! ```
+//! use scoria::{Compiler, Optimization, Options, Source};
+//!
+//! let source = Source::new("fill.frag", "
+//!     #version 450
+//!     layout(location = 0) out vec4 color;
+//!     void main() { color = vec4(SHADE); }
+//! ");
+//! let mut options = Options::default();
+//! options.optimization = Optimization::Speed;
+//! options.define("SHADE", "0.5");
+//!
+//! let compiled = Compiler::new(&options).compile(&source)?;
+//! let words: &[u32] = compiled.module.words();
+//! # assert_eq!(words[0], 0x0723_0203);
+//! # Ok::<(), scoria::Error>(())
+//! ```
+//!
+//! The crate does no I/O and keeps no global state, and the same input always gives the same bytes. `#include` finds
+//! files through an [`Includer`]; the crate `scoria-fs` has one that reads them from disk.
+//!
+//! The cargo feature `glsl`, on by default, provides [`Compiler::compile`] and [`Compiler::preprocess`].
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod compiler;
+mod diagnostic;
+#[cfg(feature = "glsl")]
+mod glsl;
+mod module;
+mod options;
+mod render;
+mod source;
+mod specialize;
+mod stage;
+mod target;
+
+pub use compiler::{Compiled, Compiler, PassEvent, Preprocessed};
+pub use diagnostic::{Diagnostic, Error, Label, Location, Severity};
+pub use module::Module;
+pub use options::{BindingShift, DebugInfo, Optimization, Options, ResourceKind, Warnings};
+pub use source::{Include, Includer, Source};
+pub use specialize::ConstantValue;
+pub use stage::Stage;
+pub use target::Target;

@@ -1,0 +1,166 @@
+//! `scoria compile`: any input to any output.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use scoria::{Compiler, DebugInfo, Error, Module, Optimization, Options, Target};
+
+use super::input::{Input, InputArgs};
+use super::report::{Report, Style, plain_error};
+use crate::failure::Outcome;
+use crate::trace::Trace;
+use crate::{c_array, io};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Args {
+    /// GLSL, a SPIR-V module, or assembly in a .spvasm file; `-` is standard input.
+    file: String,
+    /// Where to write; `-` is standard output. By default text goes there, and a module to FILE.spv in this folder.
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<String>,
+    /// What to write. By default the output's extension says, or else it is spirv.
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    to: Option<Format>,
+    /// Only preprocess.
+    #[arg(long, short = 'E', conflicts_with = "to")]
+    preprocess: bool,
+    /// Optimize: -O for speed, -Os for size, -O0 not at all.
+    #[arg(long, short = 'O', value_enum, value_name = "GOAL", num_args = 0..=1, require_equals = true, default_missing_value = "speed", overrides_with = "optimize")]
+    optimize: Option<Goal>,
+    /// Add the source and each instruction's line.
+    #[arg(long, short = 'g')]
+    debug: bool,
+    /// Remove names and all other debug information.
+    #[arg(long, conflicts_with = "debug")]
+    strip_debug: bool,
+    /// Keep resources that optimized code does not use.
+    #[arg(long)]
+    preserve_bindings: bool,
+    /// Keep inputs and outputs that optimized code does not use.
+    #[arg(long)]
+    preserve_interface: bool,
+    /// The name of the array in a C header. By default it is made from the input's name.
+    #[arg(long, value_name = "NAME", value_parser = c_array::identifier)]
+    variable_name: Option<String>,
+    /// Also write the files that were read, as a Makefile rule.
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<String>,
+    /// Report errors and warnings as JSON: on standard output, unless the result goes there.
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: InputArgs,
+    /// Negate the Y of the output position.
+    #[arg(long, help_heading = "Source")]
+    invert_y: bool,
+    #[command(flatten)]
+    trace: Trace,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// A binary module (.spv).
+    Spirv,
+    /// Assembly text (.spvasm).
+    Spvasm,
+    /// The module's words as a C array (.h).
+    CHeader,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Goal {
+    None,
+    Speed,
+    Size,
+}
+
+/// Spells out `-Os` and `-O0`. If clap took a value joined to `-O`, it would also take the file after a bare one.
+pub(super) fn expand_short_flag(word: String) -> String {
+    match word.as_str() {
+        "-Os" => "--optimize=size".into(),
+        "-O0" => "--optimize=none".into(),
+        _ => word,
+    }
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let output = args.output_path();
+    let mut report = Report::default();
+    args.compile(&output, &mut report);
+    report.finish(match (args.json, output.as_str()) {
+        (false, _) => Style::Text,
+        (true, "-") => Style::JsonOnStderr,
+        (true, _) => Style::JsonOnStdout,
+    })
+}
+
+impl Args {
+    fn format(&self) -> Format {
+        self.to.unwrap_or(match self.output.as_ref().and_then(|path| path.rsplit_once('.')) {
+            Some((_, "spvasm")) => Format::Spvasm,
+            Some((_, "h")) => Format::CHeader,
+            _ => Format::Spirv,
+        })
+    }
+
+    fn base_name(&self) -> &str {
+        let name = Path::new(&self.file).file_name().and_then(|name| name.to_str()).filter(|&name| name != "-");
+        name.map_or("shader", |name| name.strip_suffix(".spvasm").or(name.strip_suffix(".glsl")).unwrap_or(name))
+    }
+
+    fn output_path(&self) -> String {
+        let is_text = self.preprocess || self.format() != Format::Spirv;
+        self.output.clone().unwrap_or_else(|| if is_text { "-".into() } else { format!("{}.spv", self.base_name()) })
+    }
+
+    fn options(&self, input: &Input) -> Options {
+        let mut options = self.input.options(input.default_target(Target::default()));
+        options.optimization = match self.optimize {
+            None | Some(Goal::None) => Optimization::None,
+            Some(Goal::Speed) => Optimization::Speed,
+            Some(Goal::Size) => Optimization::Size,
+        };
+        options.debug_info = match (self.debug, self.strip_debug) {
+            (true, _) => DebugInfo::Lines,
+            (_, true) => DebugInfo::None,
+            _ => DebugInfo::Names,
+        };
+        (options.preserve_bindings, options.preserve_interface) = (self.preserve_bindings, self.preserve_interface);
+        options.invert_y = self.invert_y;
+        options.validate_each_pass = self.trace.validate_after_all;
+        options
+    }
+
+    /// None once an error has been reported.
+    fn compile(&self, output: &str, report: &mut Report) -> Option<()> {
+        let (file, mut files) = (Some(self.file.as_str()), self.input.files());
+        let input = Input::read(&self.file, self.input.target_env, &mut files, report)?;
+        let (options, mut observer) = (self.options(&input), self.trace.observer());
+        let mut compiler = Compiler::new(&options).includer(&mut files).observer(&mut observer);
+        let result = match &input {
+            Input::Source(source) if self.preprocess => compiler.preprocess(source).map(|done| (done.text.into(), done.warnings)),
+            Input::Module(_) if self.preprocess => Err(plain_error("a module cannot be preprocessed")),
+            _ => input.compile(&mut compiler).and_then(|done| Ok((self.contents(&done.module)?, done.warnings))),
+        };
+        let (contents, warnings) = report.take(file, result)?;
+        report.add(file, &warnings);
+        report.take(None, io::write(output, &contents).map_err(plain_error))?;
+
+        let Some(depfile) = &self.depfile else { return Some(()) };
+        let module = matches!(input, Input::Module(_) if self.file != "-").then(|| Path::new(&self.file));
+        let rule = scoria_fs::depfile(output, files.paths().chain(module));
+        report.take(None, io::write(depfile, rule.as_bytes()).map_err(plain_error))
+    }
+
+    fn contents(&self, module: &Module) -> Result<Vec<u8>, Error> {
+        Ok(match self.format() {
+            Format::Spirv => module.to_bytes(),
+            Format::Spvasm => module.disassemble()?.into(),
+            Format::CHeader => {
+                let name = self.variable_name.clone().unwrap_or_else(|| c_array::identifier_like(self.base_name()));
+                let words = c_array::hex_words(module.words(), 8, "    ");
+                format!("#pragma once\n#include <stdint.h>\n\nstatic const uint32_t {name}[] = {{\n{words}\n}};\n").into()
+            }
+        })
+    }
+}

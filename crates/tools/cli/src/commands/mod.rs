@@ -1,0 +1,37 @@
+//! Scoria's own commands.
+
+mod check;
+mod compile;
+mod input;
+mod reflect;
+mod report;
+
+use clap::Parser;
+
+use crate::failure::Outcome;
+
+const FACES: &str = "\
+Scoria also takes the flags of these tools, as `scoria TOOL …` or through a link named TOOL:
+  glslang, glslangValidator, glslc, spirv-as, spirv-dis, spirv-val, spirv-opt, spirv-cross";
+
+/// Compiles, optimizes, validates and reflects GPU programs.
+#[derive(Debug, Parser)]
+#[command(name = "scoria", version, after_help = FACES)]
+enum Command {
+    /// Compile a shader, or optimize or convert a module. The output is always valid.
+    Compile(compile::Args),
+    /// Check shaders, alone, against each other, and against a pipeline layout.
+    Check(check::Args),
+    /// Describe what a shader takes from its pipeline, or write the layout that shaders need.
+    Reflect(reflect::Args),
+}
+
+/// `words` are the arguments after the program's name.
+pub(crate) fn run(words: Vec<String>) -> Outcome {
+    let words = words.into_iter().map(compile::expand_short_flag);
+    match Command::parse_from(std::iter::once("scoria".to_owned()).chain(words)) {
+        Command::Compile(args) => compile::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Reflect(args) => reflect::run(&args),
+    }
+}

@@ -1,0 +1,93 @@
+//! The diagnostics of a command, as excerpts or as JSON.
+
+use std::io::IsTerminal;
+
+use scoria::{Diagnostic, Error, Location, Severity};
+use scoria_interface::Finding;
+use serde_json::{Value, json};
+
+use crate::failure::{Failure, Outcome};
+use crate::io;
+
+const FAILED: u8 = 1;
+
+/// An error with no place, for a fault of files and streams.
+pub(super) fn plain_error(message: impl Into<String>) -> Error {
+    Diagnostic::new(Severity::Error, message).into()
+}
+
+/// Where JSON goes.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Style {
+    Text,
+    JsonOnStdout,
+    /// Standard output is taken by the command's result.
+    JsonOnStderr,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Report {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Report {
+    /// Adds diagnostics. Those with no place are put down to `file`.
+    pub(super) fn add(&mut self, file: Option<&str>, diagnostics: &[Diagnostic]) {
+        for mut diagnostic in diagnostics.iter().cloned() {
+            diagnostic.location = diagnostic.location.take().or_else(|| Some(Location::new(file?, 0, 0)));
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// The value, or none once its error has been added.
+    pub(super) fn take<T>(&mut self, file: Option<&str>, result: Result<T, Error>) -> Option<T> {
+        result.map_err(|error| self.add(file, error.diagnostics())).ok()
+    }
+
+    /// Adds findings. Those about no shader are put down to `layout_file`.
+    pub(super) fn add_findings(&mut self, layout_file: Option<&str>, findings: Vec<Finding>) {
+        for Finding { is_error, shader, message, vuid } in findings {
+            let mut diagnostic = Diagnostic::new(if is_error { Severity::Error } else { Severity::Warning }, message);
+            diagnostic.vuid = vuid;
+            self.add(shader.as_deref().or(layout_file), &[diagnostic]);
+        }
+    }
+
+    /// Prints everything, and fails if there was an error.
+    pub(super) fn finish(self, style: Style) -> Outcome {
+        let as_json = || format!("{:#}\n", json!({ "diagnostics": self.diagnostics.iter().map(to_json).collect::<Value>() }));
+        match style {
+            Style::Text => io::complain(&self.text()),
+            Style::JsonOnStderr => io::complain(&as_json()),
+            Style::JsonOnStdout => io::print(as_json()).map_err(|error| Failure::new(FAILED, format!("error: {error}")))?,
+        }
+        let has_errors = self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        if has_errors { Err(Failure::reported(FAILED)) } else { Ok(()) }
+    }
+
+    fn text(&self) -> String {
+        let colours = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let render = |diagnostic| if colours { format!("{diagnostic:#}\n") } else { format!("{diagnostic}\n") };
+        self.diagnostics.iter().map(render).collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn to_json(diagnostic: &Diagnostic) -> Value {
+    let known = |number: u32| Some(number).filter(|&number| number > 0);
+    let at = diagnostic.location.as_ref();
+    let labels = diagnostic.labels.iter().map(|label| {
+        let at = &label.location;
+        json!({ "file": at.file, "line": known(at.line), "column": known(at.column), "message": label.message })
+    });
+    json!({
+        "severity": diagnostic.severity.to_string(),
+        "message": diagnostic.message,
+        "vuid": diagnostic.vuid,
+        "file": at.map(|at| &at.file),
+        "line": at.and_then(|at| known(at.line)),
+        "column": at.and_then(|at| known(at.column)),
+        "labels": labels.collect::<Value>(),
+        "notes": diagnostic.notes,
+        "help": diagnostic.help,
+    })
+}
