@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use scoria_ir::Module;
 use scoria_ir::eval::Scalar;
-use scoria_spirv::Decoration;
 
 use crate::{Diagnostic, Error, Severity};
 
@@ -110,9 +109,7 @@ impl Specialization {
                 })?;
                 module.set_default_bits(constant, bits);
                 if is_final {
-                    let fixed = module.const_scalar(scalar, bits);
-                    module.undecorate(constant, Decoration::SpecId);
-                    module.specialize(constant, fixed);
+                    scoria_opt::freeze_spec_constant(module, constant);
                 }
                 settings.push(format!("constant {id}{name} set to {value}"));
             }
