@@ -72,7 +72,6 @@ struct Request {
     steps: Vec<Step>,
     keep: scoria_opt::Options,
     defaults: Vec<(u32, ConstantValue)>,
-    rules: scoria_validate::Options,
     skip_validation: bool,
     trace: Trace,
 }
@@ -114,15 +113,14 @@ impl Request {
             "--print-all" => (self.trace.print_before_all, self.trace.print_after_all) = (true, true),
             _ => match flag.strip_prefix("--").and_then(passes) {
                 Some(passes) => self.steps.extend(passes.iter().copied().map(Step::Pass)),
-                None => return Ok(self.trace.apply(flag) || super::spirv_val::apply_switch(&mut self.rules, flag, word, args)?),
+                None => return Ok(self.trace.apply(flag) || matches!(flag, "--scalar-block-layout" | "--target-env")),
             },
         }
         Ok(true)
     }
 
     fn validate(&self, words: &[u32]) -> Result<(), String> {
-        let lines = |errors: Vec<scoria_validate::Error>| errors.iter().map(ToString::to_string).collect::<Vec<_>>();
-        scoria_validate::validate(words, &self.rules).map_err(|errors| lines(errors).join("\nerror: "))
+        scoria_spirv::Module::new(words).map(drop).map_err(|error| error.to_string())
     }
 
     fn optimize(&self, words: &[u32]) -> Result<Vec<u32>, String> {
