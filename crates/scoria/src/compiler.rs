@@ -89,7 +89,11 @@ impl<'a> Compiler<'a> {
         if has_errors { Err(Error { diagnostics }) } else { Ok(diagnostics) }
     }
 
-    pub(crate) fn emit(&mut self, mut module: scoria_ir::Module, mut warnings: Vec<Diagnostic>) -> Result<Compiled, Error> {
+    pub(crate) fn emit(
+        &mut self,
+        mut module: scoria_ir::Module,
+        mut warnings: Vec<Diagnostic>,
+    ) -> Result<Compiled, Error> {
         if self.is_specializing() {
             self.specialize(&mut module, &mut warnings)?;
         }

@@ -107,7 +107,9 @@ fn whole_file_error(source: &Source, message: &str) -> Diagnostic {
 
 fn unknown_stage(source: &Source) -> Error {
     let mut error = whole_file_error(source, "the shader's stage is not known");
-    error.help.push("give the stage as an option, by an extension such as `.frag`, or with `#pragma shader_stage(…)`".into());
+    error
+        .help
+        .push("give the stage as an option, by an extension such as `.frag`, or with `#pragma shader_stage(…)`".into());
     error.into()
 }
 

@@ -21,7 +21,8 @@ impl<'a> Excerpt<'a> {
     fn of(location: &'a Location) -> Option<Self> {
         let (source, bytes) = location.excerpt.as_ref()?;
         let text = source.text();
-        let start = text.floor_char_boundary(bytes.start.saturating_sub(CONTEXT_BYTES)).max(source.0.line_at(bytes.start).1);
+        let start =
+            text.floor_char_boundary(bytes.start.saturating_sub(CONTEXT_BYTES)).max(source.0.line_at(bytes.start).1);
         let after = &text[bytes.start..text.floor_char_boundary(bytes.start + CONTEXT_BYTES)];
         let end = bytes.start + after.find('\n').unwrap_or(after.len());
         Some(Self { location, line: &text[start..end], marked: bytes.start - start..bytes.end.min(end) - start })
@@ -44,20 +45,27 @@ impl fmt::Display for Diagnostic {
         }
         let mut group = Group::with_title(title);
 
-        let mut labels: Vec<_> =
-            self.labels.iter().filter_map(|label| Some((Excerpt::of(&label.location)?, label.message.as_str()))).collect();
+        let mut labels: Vec<_> = self
+            .labels
+            .iter()
+            .filter_map(|label| Some((Excerpt::of(&label.location)?, label.message.as_str())))
+            .collect();
         if let Some(primary) = self.location.as_ref().and_then(Excerpt::of) {
-            let beside: Vec<_> = labels.extract_if(.., |(excerpt, _)| std::ptr::eq(excerpt.line, primary.line)).collect();
+            let beside: Vec<_> =
+                labels.extract_if(.., |(excerpt, _)| std::ptr::eq(excerpt.line, primary.line)).collect();
             let own_label = beside.iter().position(|(excerpt, _)| excerpt.marked == primary.marked);
-            let mark = AnnotationKind::Primary.span(primary.marked.clone()).label(own_label.map(|index| beside[index].1));
+            let mark =
+                AnnotationKind::Primary.span(primary.marked.clone()).label(own_label.map(|index| beside[index].1));
             let others = beside.into_iter().enumerate().filter(|&(index, _)| Some(index) != own_label);
-            let others = others.map(|(_, (excerpt, message))| AnnotationKind::Context.span(excerpt.marked).label(message));
+            let others =
+                others.map(|(_, (excerpt, message))| AnnotationKind::Context.span(excerpt.marked).label(message));
             group = group.element(primary.snippet().annotation(mark).annotations(others));
         } else if let Some(location) = &self.location {
             group = group.element(origin(location));
         }
         for (excerpt, message) in labels {
-            group = group.element(excerpt.snippet().annotation(AnnotationKind::Context.span(excerpt.marked).label(message)));
+            group = group
+                .element(excerpt.snippet().annotation(AnnotationKind::Context.span(excerpt.marked).label(message)));
         }
         group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note.as_str())));
         group = group.elements(self.help.iter().map(|help| Level::HELP.message(help.as_str())));

@@ -45,7 +45,8 @@ impl FromStr for ConstantValue {
         let (digits, radix) = magnitude.strip_prefix("0x").map_or((magnitude, 10), |digits| (digits, 16));
         let integer = u64::from_str_radix(digits, radix).ok().filter(|&magnitude| (sign, magnitude) != (-1, 0));
         let integer = integer.map(|magnitude| Self::Integer(sign * i128::from(magnitude)));
-        let value = integer.or_else(|| text.parse().ok().map(Self::Bool)).or_else(|| text.parse().ok().map(Self::Float));
+        let value =
+            integer.or_else(|| text.parse().ok().map(Self::Bool)).or_else(|| text.parse().ok().map(Self::Float));
         value.ok_or_else(|| Error::message(format!("`{text}` is not a number, `true` or `false`")))
     }
 }
@@ -119,7 +120,11 @@ impl Specialization {
 
     /// Puts the errors of a module that was valid before down to these values.
     pub(crate) fn blame(&self, mut error: Error) -> Error {
-        let cause = if self.settings.is_empty() { "the constants at their defaults".into() } else { self.settings.join(" and ") };
+        let cause = if self.settings.is_empty() {
+            "the constants at their defaults".into()
+        } else {
+            self.settings.join(" and ")
+        };
         for diagnostic in &mut error.diagnostics {
             diagnostic.message = format!("with {cause}, the module is invalid: {}", diagnostic.message);
             diagnostic.notes.extend(diagnostic.vuid.replace(VUID.into()).map(|vuid| format!("that breaks {vuid}")));

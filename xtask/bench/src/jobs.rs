@@ -20,7 +20,8 @@ impl Job {
 
     /// glslc's arguments, without the optimization level and the output.
     pub(crate) fn glslc_arguments(&self) -> Vec<String> {
-        let mut arguments = vec![format!("-fshader-stage={}", self.stage.extension()), format!("--target-env={}", self.target_env())];
+        let mut arguments =
+            vec![format!("-fshader-stage={}", self.stage.extension()), format!("--target-env={}", self.target_env())];
         arguments.extend(self.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
         arguments.extend(self.include_folders.iter().map(|folder| format!("-I{folder}")));
         arguments.push(self.file.clone());
@@ -47,7 +48,8 @@ pub(crate) fn read(input: &Path) -> Result<Vec<Job>> {
 }
 
 fn from_command(line: &str) -> Result<Job> {
-    let (mut file, mut stage, mut vulkan_minor, mut defines, mut include_folders) = (None, None, 0, Vec::new(), Vec::new());
+    let (mut file, mut stage, mut vulkan_minor, mut defines, mut include_folders) =
+        (None, None, 0, Vec::new(), Vec::new());
     for word in shlex::split(line).context("a quote is not closed")?.into_iter().skip(1) {
         if let Some(definition) = word.strip_prefix("-D") {
             let (name, value) = definition.split_once('=').unwrap_or((definition, ""));

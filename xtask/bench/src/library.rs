@@ -20,4 +20,3 @@ pub(crate) fn load_library(path: &Path) -> Result<Library> {
     // SAFETY: the libraries that the benchmark loads run only ordinary C++ initializers.
     unsafe { Library::new(path) }.with_context(|| format!("loading {}", path.display()))
 }
-

@@ -64,7 +64,8 @@ pub(crate) fn time(work: impl FnOnce() -> bool) -> Option<f64> {
 impl Bench {
     pub(crate) fn measure(&self, row: Row, jobs: &[&Job]) -> Result<Pairs> {
         let mut pairs = Pairs::default();
-        let mut compare = |peer: &mut dyn FnMut() -> Figure, ours: &mut dyn FnMut() -> Figure| self.compare(&mut pairs, peer, ours);
+        let mut compare =
+            |peer: &mut dyn FnMut() -> Figure, ours: &mut dyn FnMut() -> Figure| self.compare(&mut pairs, peer, ours);
         let optimizing = |job: &Job| self.glslc_arguments(job, "-O");
         match row {
             Row::Glslc => jobs.iter().try_for_each(|job| self.compare_tool(&mut pairs, "glslc", &optimizing(job)))?,
@@ -96,13 +97,17 @@ impl Bench {
                 let tools = SpirvTools::load(&self.library("SPIRV-Tools-shared"))?;
                 for job in jobs {
                     let (Some(module), target) = (self.peer_module(job)?, job.target_env().parse()?) else { continue };
-                    compare(&mut || tools.validate(module.words(), job.vulkan_minor), &mut || Ok(time(|| module.validate(target).is_ok())))?;
+                    compare(&mut || tools.validate(module.words(), job.vulkan_minor), &mut || {
+                        Ok(time(|| module.validate(target).is_ok()))
+                    })?;
                 }
             }
             Row::Naga => {
                 for job in jobs {
                     let Some(mut naga) = self.naga(job) else { continue };
-                    compare(&mut || self.run(&mut naga), &mut || self.run(self.face("glslc").args(self.glslc_arguments(job, "-O0"))))?;
+                    compare(&mut || self.run(&mut naga), &mut || {
+                        self.run(self.face("glslc").args(self.glslc_arguments(job, "-O0")))
+                    })?;
                 }
             }
             Row::Memory => {
@@ -110,18 +115,26 @@ impl Bench {
                     let peak = |mut command: Command| self.peak_memory(command.args(optimizing(job)));
                     Self::record(&mut pairs, peak(self.peer("glslc"))?, peak(self.face("glslc"))?);
                 }
-                pairs.measured = pairs.measured.iter().copied().max_by(|a, b| a.0.total_cmp(&b.0)).into_iter().collect();
+                pairs.measured =
+                    pairs.measured.iter().copied().max_by(|a, b| a.0.total_cmp(&b.0)).into_iter().collect();
             }
         }
         Ok(pairs)
     }
 
     fn compare_tool(&self, pairs: &mut Pairs, tool: &str, arguments: &[String]) -> Result<()> {
-        self.compare(pairs, &mut || self.run(self.peer(tool).args(arguments)), &mut || self.run(self.face(tool).args(arguments)))
+        self.compare(pairs, &mut || self.run(self.peer(tool).args(arguments)), &mut || {
+            self.run(self.face(tool).args(arguments))
+        })
     }
 
     /// Runs the two in turns, so that a busy spell slows both.
-    fn compare(&self, pairs: &mut Pairs, peer: &mut dyn FnMut() -> Figure, ours: &mut dyn FnMut() -> Figure) -> Result<()> {
+    fn compare(
+        &self,
+        pairs: &mut Pairs,
+        peer: &mut dyn FnMut() -> Figure,
+        ours: &mut dyn FnMut() -> Figure,
+    ) -> Result<()> {
         let mut best = [Some(f64::INFINITY); 2];
         for _ in 0..self.runs {
             let figures = [peer()?, ours()?];

@@ -30,14 +30,29 @@ struct Included {
 type Resolve = unsafe extern "C" fn(&mut Files, *const c_char, c_int, *const c_char, usize) -> Box<Included>;
 type Release = extern "C" fn(Handle, Box<Included>);
 
-unsafe extern "C" fn resolve(files: &mut Files, name: *const c_char, kind: c_int, from: *const c_char, _: usize) -> Box<Included> {
+unsafe extern "C" fn resolve(
+    files: &mut Files,
+    name: *const c_char,
+    kind: c_int,
+    from: *const c_char,
+    _: usize,
+) -> Box<Included> {
     // SAFETY: libshaderc passes two strings that end in zero bytes.
     let [name, from] = [name, from].map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy());
     // An empty name means that the text is an error's.
-    let source = files.include(Include::new(&name, kind == INCLUDE_ANGLED, &from)).unwrap_or_else(|error| Source::new("", error));
+    let source = files
+        .include(Include::new(&name, kind == INCLUDE_ANGLED, &from))
+        .unwrap_or_else(|error| Source::new("", error));
     let (name, text) = (source.name(), source.text());
     let user_data = std::ptr::null_mut();
-    Box::new(Included { name: name.as_ptr(), name_length: name.len(), text: text.as_ptr(), text_length: text.len(), user_data, source })
+    Box::new(Included {
+        name: name.as_ptr(),
+        name_length: name.len(),
+        text: text.as_ptr(),
+        text_length: text.len(),
+        user_data,
+        source,
+    })
 }
 
 extern "C" fn release(_: Handle, _: Box<Included>) {}
@@ -78,7 +93,8 @@ impl Shaderc {
 
     /// The milliseconds that an optimizing compile takes, if it succeeds. Setting up is not counted.
     pub(crate) fn compile(&self, job: &Job, source: &Source, files: &mut Files) -> Result<Option<f64>> {
-        let (library, kind, name, text) = (self.library, shader_kind(job.stage)?, CString::new(source.name())?, source.text());
+        let (library, kind, name, text) =
+            (self.library, shader_kind(job.stage)?, CString::new(source.name())?, source.text());
         // SAFETY: the signatures are those of `shaderc.h`, each handle is released once, and all that is lent outlives
         // the options.
         unsafe {

@@ -107,7 +107,11 @@ impl Includer for Files {
         let folders = self.search_path(include, from);
         for path in folders.iter().map(|folder| folder.join(include.name)) {
             match self.load(&path, from) {
-                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory) => {}
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory
+                    ) => {}
                 result => return result.map_err(|error| format!("cannot read '{}': {error}", path.display())),
             }
         }

@@ -35,7 +35,8 @@ fn quotes_look_beside_the_includer_first_and_angles_do_not() {
 
 #[test]
 fn outer_folders_are_searched_on_request() {
-    let contents = [("src/main.vert", "#include \"sub/a.h\""), ("src/sub/a.h", "#include \"b.h\""), ("src/b.h", "outer")];
+    let contents =
+        [("src/main.vert", "#include \"sub/a.h\""), ("src/sub/a.h", "#include \"b.h\""), ("src/b.h", "outer")];
     let files = |root: &Path| Files::new([root.join("other")]);
     assert_eq!(preprocess(&contents, |root| files(root).searching_outer_folders()), "outer");
     assert_eq!(preprocess(&contents, files), "cannot include `b.h`: it is not in '/src/sub' or '/other'");

@@ -35,7 +35,8 @@ pub fn reflect(words: &[u32]) -> Result<Reflection, ReflectError> {
     let entry_points = reader.entries.iter().map(|entry| reader.entry_point(entry)).collect::<Result<_, _>>()?;
     let Reader { source_language, capabilities, extensions, variables, spec_constants, types, .. } = reader;
     Ok(Reflection {
-        version: module.header.version, source_language,
+        version: module.header.version,
+        source_language,
         capabilities,
         extensions,
         entry_points,
@@ -246,7 +247,7 @@ impl<'a> Reader<'a> {
 
     fn variable(&mut self, id: u32, class: StorageClass, ty: TypeId) {
         let own_name = self.name_of((id, None));
- let name = own_name.clone().or_else(|| self.types.block(ty)?.name.clone());
+        let name = own_name.clone().or_else(|| self.types.block(ty)?.name.clone());
         let name = name.unwrap_or_else(|| format!("%{id}"));
         self.variables.push(Variable { id, name, own_name, class, ty, decorations: self.decorations_of((id, None)) });
         self.usage.declare_variable(id);

@@ -50,8 +50,12 @@ impl Survey<'_> {
             }
             (Op::TraceRayKHR, _) => self.constant_enumerant(value, 1, OperandKind::RayFlags),
             (Op::RayQueryInitializeKHR, _) => self.constant_enumerant(value, 2, OperandKind::RayFlags),
-            (Op::CooperativeMatrixLoadKHR, _) => self.constant_enumerant(value, 1, OperandKind::CooperativeMatrixLayout),
-            (Op::CooperativeMatrixStoreKHR, _) => self.constant_enumerant(value, 2, OperandKind::CooperativeMatrixLayout),
+            (Op::CooperativeMatrixLoadKHR, _) => {
+                self.constant_enumerant(value, 1, OperandKind::CooperativeMatrixLayout)
+            }
+            (Op::CooperativeMatrixStoreKHR, _) => {
+                self.constant_enumerant(value, 2, OperandKind::CooperativeMatrixLayout)
+            }
             (_, Some(Class::Atomic)) => self.atomic(value),
             (_, Some(Class::Conversion)) => self.conversion(value),
             _ => {}

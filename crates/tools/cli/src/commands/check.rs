@@ -34,7 +34,8 @@ pub(super) fn run(args: &Args) -> Outcome {
     // With a stage missing, its neighbours would be matched with each other.
     if modules.len() == args.files.len() {
         let env = args.input.target_env.and_then(|target| target.to_string().parse().ok());
-        let findings = check_pipeline(&Reflected::shaders(&modules), layout.as_ref(), env.unwrap_or(TargetEnv::Vulkan1_4));
+        let findings =
+            check_pipeline(&Reflected::shaders(&modules), layout.as_ref(), env.unwrap_or(TargetEnv::Vulkan1_4));
         report.add_findings(args.layout.as_deref(), findings);
     }
     report.finish(if args.json { Style::JsonOnStdout } else { Style::Text })

@@ -138,7 +138,9 @@ impl Args {
         let (options, mut observer) = (self.options(&input), self.trace.observer());
         let mut compiler = Compiler::new(&options).includer(&mut files).observer(&mut observer);
         let result = match &input {
-            Input::Source(source) if self.preprocess => compiler.preprocess(source).map(|done| (done.text.into(), done.warnings)),
+            Input::Source(source) if self.preprocess => {
+                compiler.preprocess(source).map(|done| (done.text.into(), done.warnings))
+            }
             Input::Module(_) if self.preprocess => Err(plain_error("a module cannot be preprocessed")),
             _ => input.compile(&mut compiler).and_then(|done| Ok((self.contents(&done.module)?, done.warnings))),
         };
@@ -159,7 +161,8 @@ impl Args {
             Format::CHeader => {
                 let name = self.variable_name.clone().unwrap_or_else(|| c_array::identifier_like(self.base_name()));
                 let words = c_array::hex_words(module.words(), 8, "    ");
-                format!("#pragma once\n#include <stdint.h>\n\nstatic const uint32_t {name}[] = {{\n{words}\n}};\n").into()
+                format!("#pragma once\n#include <stdint.h>\n\nstatic const uint32_t {name}[] = {{\n{words}\n}};\n")
+                    .into()
             }
         })
     }

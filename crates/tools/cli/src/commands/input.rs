@@ -158,7 +158,12 @@ impl InputArgs {
     }
 
     /// Compiles and reflects each file that it can. Nothing is kept, so sources get the newest target by default.
-    pub(super) fn reflect(&self, paths: &[String], adjust: impl Fn(&mut Options), report: &mut Report) -> Vec<Reflected> {
+    pub(super) fn reflect(
+        &self,
+        paths: &[String],
+        adjust: impl Fn(&mut Options),
+        report: &mut Report,
+    ) -> Vec<Reflected> {
         let mut reflect = |path: &String| {
             let mut files = self.files();
             let input = Input::read(path, self.target_env, &mut files, report)?;
@@ -166,7 +171,8 @@ impl InputArgs {
             adjust(&mut options);
             let compiled = report.take(Some(path), input.compile(&mut Compiler::new(&options).includer(&mut files)))?;
             report.add(Some(path), &compiled.warnings);
-            let reflection = scoria_interface::reflect(compiled.module.words()).map_err(|error| plain_error(error.to_string()));
+            let reflection =
+                scoria_interface::reflect(compiled.module.words()).map_err(|error| plain_error(error.to_string()));
             Some(Reflected { name: path.clone(), reflection: report.take(Some(path), reflection)? })
         };
         paths.iter().filter_map(&mut reflect).collect()

@@ -45,11 +45,13 @@ pub(super) fn run(args: &Args) -> Outcome {
 
 fn layout_file(modules: &[Reflected], report: &mut Report) -> Option<String> {
     let shaders = Reflected::shaders(modules);
-    let layout = PipelineLayout::for_shaders(&shaders).map_err(|conflicts| report.add_findings(None, conflicts)).ok()?;
+    let layout =
+        PipelineLayout::for_shaders(&shaders).map_err(|conflicts| report.add_findings(None, conflicts)).ok()?;
     Some(layout.to_toml(|binding: &Binding| {
         let mut declared = modules.iter().flat_map(|module| module.reflection.descriptors());
         let (variable, descriptor) = declared.find(|(_, it)| (it.set, it.binding) == (binding.set, binding.binding))?;
-        let advice = if descriptor.count.is_none() { ": an unsized array, so give it the count that you need" } else { "" };
+        let advice =
+            if descriptor.count.is_none() { ": an unsized array, so give it the count that you need" } else { "" };
         Some(format!("{}{advice}", variable.name))
     }))
 }

@@ -55,18 +55,22 @@ impl Report {
 
     /// Prints everything, and fails if there was an error.
     pub(super) fn finish(self, style: Style) -> Outcome {
-        let as_json = || format!("{:#}\n", json!({ "diagnostics": self.diagnostics.iter().map(to_json).collect::<Value>() }));
+        let as_json =
+            || format!("{:#}\n", json!({ "diagnostics": self.diagnostics.iter().map(to_json).collect::<Value>() }));
         match style {
             Style::Text => io::complain(&self.text()),
             Style::JsonOnStderr => io::complain(&as_json()),
-            Style::JsonOnStdout => io::print(as_json()).map_err(|error| Failure::new(FAILED, format!("error: {error}")))?,
+            Style::JsonOnStdout => {
+                io::print(as_json()).map_err(|error| Failure::new(FAILED, format!("error: {error}")))?
+            }
         }
         let has_errors = self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         if has_errors { Err(Failure::reported(FAILED)) } else { Ok(()) }
     }
 
     fn text(&self) -> String {
-        let colours = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let colours =
+            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let render = |diagnostic| if colours { format!("{diagnostic:#}\n") } else { format!("{diagnostic}\n") };
         self.diagnostics.iter().map(render).collect::<Vec<_>>().join("\n")
     }

@@ -107,7 +107,9 @@ fn entry_point(module: &Reflection, entry: &EntryPoint) -> Value {
 fn group(module: &Reflection, variable: &Variable) -> Option<&'static str> {
     let is_built_in = |decorations: &Decorations| decorations.has(Decoration::BuiltIn);
     let block = module.types.block(variable.ty);
-    if is_built_in(&variable.decorations) || block.is_some_and(|block| block.members.iter().any(|it| is_built_in(&it.decorations))) {
+    if is_built_in(&variable.decorations)
+        || block.is_some_and(|block| block.members.iter().any(|it| is_built_in(&it.decorations)))
+    {
         return None;
     }
     // Only the first entry point counts. Before SPIR-V 1.4 it lists nothing but inputs and outputs.
@@ -168,7 +170,8 @@ fn variable(module: &Reflection, variable: &Variable, group: &str) -> Value {
 /// A block goes by its type's name, unless it holds push constants or HLSL's buffers share that type.
 fn variable_name(module: &Reflection, variable: &Variable, element: TypeId, group: &str) -> String {
     let own = || variable.own_name.clone();
-    let is_block = |decorations: &Decorations| decorations.has(Decoration::Block) || decorations.has(Decoration::BufferBlock);
+    let is_block =
+        |decorations: &Decorations| decorations.has(Decoration::Block) || decorations.has(Decoration::BufferBlock);
     let block = module.types.block(element).filter(|block| is_block(&block.decorations) && group != "push_constants");
     match block {
         Some(block) if !(group == "ssbos" && module.source_language == Some(SourceLanguage::HLSL)) => {

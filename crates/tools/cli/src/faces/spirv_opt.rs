@@ -41,12 +41,23 @@ fn passes(flag: &str) -> Option<&'static [Pass]> {
         "inline-entry-points-exhaustive" | "inline-entry-points-opaque" => &[Pass::Inline],
         "private-to-local" => &[Pass::LocalizeGlobals],
         "scalar-replacement" | "convert-local-access-chains" => &[Pass::SplitAggregates],
-        "ssa-rewrite" | "eliminate-local-multi-store" | "eliminate-local-single-block" | "eliminate-local-single-store" => {
-            &[Pass::Promote]
-        }
-        "ccp" | "cfg-cleanup" | "combine-access-chains" | "eliminate-dead-branches" | "eliminate-insert-extract"
-        | "if-conversion" | "local-redundancy-elimination" | "merge-blocks" | "reduce-load-size"
-        | "redundancy-elimination" | "simplify-instructions" | "strength-reduction" | "loop-invariant-code-motion"
+        "ssa-rewrite"
+        | "eliminate-local-multi-store"
+        | "eliminate-local-single-block"
+        | "eliminate-local-single-store" => &[Pass::Promote],
+        "ccp"
+        | "cfg-cleanup"
+        | "combine-access-chains"
+        | "eliminate-dead-branches"
+        | "eliminate-insert-extract"
+        | "if-conversion"
+        | "local-redundancy-elimination"
+        | "merge-blocks"
+        | "reduce-load-size"
+        | "redundancy-elimination"
+        | "simplify-instructions"
+        | "strength-reduction"
+        | "loop-invariant-code-motion"
         | "code-sink" => &[Pass::Simplify],
         "eliminate-dead-inserts" | "vector-dce" => &[Pass::Simplify, Pass::DeadCode],
         "eliminate-dead-code-aggressive" => &[Pass::DeadCode, Pass::DeadGlobals],
@@ -58,8 +69,13 @@ fn passes(flag: &str) -> Option<&'static [Pass]> {
         "freeze-spec-const" => &[Pass::FreezeSpecConstants],
         "fold-spec-const-op-composite" => &[Pass::FoldSpecConstants],
         // Reading a module and writing it again does these.
-        "canonicalize-ids" | "compact-ids" | "eliminate-dead-const" | "eliminate-dead-functions" | "flatten-decorations"
-        | "remove-duplicates" | "unify-const" => &[],
+        "canonicalize-ids"
+        | "compact-ids"
+        | "eliminate-dead-const"
+        | "eliminate-dead-functions"
+        | "flatten-decorations"
+        | "remove-duplicates"
+        | "unify-const" => &[],
         // These prepare for spirv-opt's inliner. Ours needs no preparing.
         "merge-return" | "wrap-opkill" => &[],
         _ => return None,
@@ -79,7 +95,9 @@ struct Request {
 pub(super) fn run(args: Args) -> Outcome {
     run_tool(|| {
         let mut request = Request::default();
-        let Parsed::Input(input) = parse(args, HELP, |flag, word, args| request.flag(flag, word, args))? else { return Ok(()) };
+        let Parsed::Input(input) = parse(args, HELP, |flag, word, args| request.flag(flag, word, args))? else {
+            return Ok(());
+        };
         let output = request.output.as_ref().ok_or("-o required")?;
         let mut words = read_module(&input)?;
         if !request.skip_validation {

@@ -102,8 +102,8 @@ fn stages(request: &Request) -> Result<Vec<Stage>, String> {
 
 /// Compiles or preprocesses one input, and reports on it. The inner error is the exit code for a faulty shader.
 fn process(request: &Request, input: &str, files: &mut Files) -> Outcome<Result<Option<Module>, u8>> {
-    let source =
-        read_source(input, "stdin", files).map_err(|error| usage_error(format!("unable to open input file {error}")))?;
+    let source = read_source(input, "stdin", files)
+        .map_err(|error| usage_error(format!("unable to open input file {error}")))?;
     let mut observer = request.trace.observer();
     let mut compiler = Compiler::new(&request.options).includer(files).observer(&mut observer);
     let result = if request.preprocess {
@@ -119,7 +119,11 @@ fn process(request: &Request, input: &str, files: &mut Files) -> Outcome<Result<
     }
     // What glslang finds when it links, such as a missing `main`, has no line.
     let has_line = |diagnostic: &Diagnostic| diagnostic.location.as_ref().is_some_and(|at| at.line > 0);
-    let code = if diagnostics.iter().filter(|it| it.severity == Severity::Error).any(has_line) { COMPILE_FAILED } else { LINK_FAILED };
+    let code = if diagnostics.iter().filter(|it| it.severity == Severity::Error).any(has_line) {
+        COMPILE_FAILED
+    } else {
+        LINK_FAILED
+    };
     Ok(result.map(|(module, _)| module).map_err(|_| code))
 }
 
@@ -151,7 +155,9 @@ fn write_outputs(request: &Request, modules: &[(Stage, Module)], dependencies: &
         let heading = || format!("\t// {BARE_VERSION}\n");
         let words = || hex_words(module.words(), 8, "\t");
         let contents = match &request.variable_name {
-            Some(name) => format!("{}\t #pragma once\nconst uint32_t {name}[] = {{\n{}\n}};\n", heading(), words()).into(),
+            Some(name) => {
+                format!("{}\t #pragma once\nconst uint32_t {name}[] = {{\n{}\n}};\n", heading(), words()).into()
+            }
             None if request.hexadecimal => format!("{}{}\n", heading(), words()).into(),
             None => module.to_bytes(),
         };

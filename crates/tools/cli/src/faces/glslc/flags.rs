@@ -91,12 +91,24 @@ impl Request {
         let only_dependencies = self.stop == Stop::Dependencies;
         let faults = [
             (self.inputs.is_empty(), "no input files"),
-            (is_several && self.stop == Stop::Linked, "linking multiple files is not supported. Use -c to compile files individually."),
+            (
+                is_several && self.stop == Stop::Linked,
+                "linking multiple files is not supported. Use -c to compile files individually.",
+            ),
             (is_several && self.output.is_some(), "cannot specify -o when generating multiple output files"),
             (is_several && names_rule, "to specify a dependency file or target, only one input file is allowed"),
-            (names_rule && !only_dependencies && !self.also_dependencies, "to generate dependencies you must specify either -M (-MM) or -MD"),
-            (only_dependencies && self.also_dependencies, "both -M (or -MM) and -MD are specified. Only one should be used at one time."),
-            (self.format.is_some() && self.stop < Stop::Objects, "-mfmt applies only where the output is a binary module"),
+            (
+                names_rule && !only_dependencies && !self.also_dependencies,
+                "to generate dependencies you must specify either -M (-MM) or -MD",
+            ),
+            (
+                only_dependencies && self.also_dependencies,
+                "both -M (or -MM) and -MD are specified. Only one should be used at one time.",
+            ),
+            (
+                self.format.is_some() && self.stop < Stop::Objects,
+                "-mfmt applies only where the output is a binary module",
+            ),
         ];
         faults.into_iter().find(|&(applies, _)| applies).map_or(Ok(()), |(_, fault)| Err(fault))
     }
@@ -119,10 +131,14 @@ impl Request {
                     _ => return Err(invalid_value()),
                 });
             }
-            "-fshader-stage=" => options.stage = Some(value.parse().map_err(|_| format!("stage not recognized: '{value}'"))?),
+            "-fshader-stage=" => {
+                options.stage = Some(value.parse().map_err(|_| format!("stage not recognized: '{value}'"))?)
+            }
             "-std=" => options.set_glsl_version(value).map_err(|_| invalid_value())?,
             "--target-env=" if value == "vulkan" => options.target = Target::VULKAN_1_0,
-            "--target-env=" if value.starts_with("vulkan") => options.target = value.parse().map_err(|_| invalid_value())?,
+            "--target-env=" if value.starts_with("vulkan") => {
+                options.target = value.parse().map_err(|_| invalid_value())?
+            }
             "--target-env=" if value.starts_with("opengl") => return Err(format!("'{word}': OpenGL is not supported")),
             "--target-env=" => return Err(invalid_value()),
             "--target-spv=" => self.spirv_version = Some(value.to_owned()),
@@ -139,7 +155,9 @@ impl Request {
             "-fsampler-binding-base" => self.shift(Some(ResourceKind::Sampler), word, args)?,
             "-ftexture-binding-base" => self.shift(Some(ResourceKind::Texture), word, args)?,
             "-fimage-binding-base" => self.shift(Some(ResourceKind::Image), word, args)?,
-            "-fubo-binding-base" | "-fcbuffer-binding-base" => self.shift(Some(ResourceKind::UniformBuffer), word, args)?,
+            "-fubo-binding-base" | "-fcbuffer-binding-base" => {
+                self.shift(Some(ResourceKind::UniformBuffer), word, args)?
+            }
             "-fssbo-binding-base" => self.shift(Some(ResourceKind::StorageBuffer), word, args)?,
             // GLSL has no unordered access views.
             "-fuav-binding-base" => self.shift(None, word, args)?,

@@ -42,7 +42,8 @@ fn process(request: &Request, input: &str, tally: &mut Tally) -> Result<(), Stri
         return Err(format!("'{input}': HLSL is not supported"));
     }
     let mut files = Files::new(&request.include_folders);
-    let source = read_source(input, "<stdin>", &mut files).map_err(|error| format!("cannot open input file: {error}"))?;
+    let source =
+        read_source(input, "<stdin>", &mut files).map_err(|error| format!("cannot open input file: {error}"))?;
     let result = translate(request, &source, &mut files);
     tally.report(source.name(), result.as_ref().map_or_else(Error::diagnostics, |(_, warnings)| warnings));
     let Ok((contents, _)) = result else { return Ok(()) };
@@ -119,7 +120,8 @@ impl Tally {
 
     fn summarize(&self) {
         let counts = [(self.warnings, "warning"), (self.errors, "error")].into_iter().filter(|&(count, _)| count > 0);
-        let counts: Vec<_> = counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
+        let counts: Vec<_> =
+            counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
         if !counts.is_empty() {
             io::complain(&format!("{} generated.\n", counts.join(" and ")));
         }

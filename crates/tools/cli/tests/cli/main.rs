@@ -1,4 +1,0 @@
-//! The command line, as a process.
-
-mod process;
-mod transcripts;

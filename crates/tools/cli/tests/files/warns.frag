@@ -1,3 +1,0 @@
-#version 450
-#warning careful
-void main() {}
