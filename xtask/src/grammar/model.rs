@@ -126,6 +126,12 @@ impl Grammar {
             for name in std::iter::once(&mut op.name).chain(&mut op.aliases) {
                 name.drain(.."Op".len());
             }
+            // The grammar leaves some vendors' types and constants without a class.
+            if op.name.starts_with("Type") {
+                op.class = "Type-Declaration".into();
+            } else if op.name.starts_with("Constant") || op.name.starts_with("SpecConstant") {
+                op.class = "Constant-Creation".into();
+            }
         }
         let mut sets = Vec::new();
         for (name, import_name, file, prefix) in SETS {

@@ -173,6 +173,21 @@ impl OpInfo {
         Op(self.info.value as u16)
     }
 
+    /// A short cut past [`Operands`](crate::Operands) for most instructions. If `word_count` words
+    /// of operands can only be some ids and then plain integers, this gives the number of ids.
+    #[inline]
+    pub fn plain_ids(&self, word_count: usize) -> Option<usize> {
+        let leading = usize::from(self.leading_ids);
+        match self.operands().get(leading) {
+            None => (word_count == leading).then_some(leading),
+            Some(next) if word_count < leading || next.quantifier == Quantifier::One => None,
+            Some(_) if word_count == leading => Some(leading),
+            Some(OperandSpec { kind: OperandKind::IdRef, quantifier: Quantifier::Many }) => Some(word_count),
+            Some(OperandSpec { kind: OperandKind::LiteralInteger, quantifier: Quantifier::Many }) => Some(leading),
+            Some(_) => None,
+        }
+    }
+
     /// The number of words that the result type and the result take.
     #[inline]
     pub fn result_words(&self) -> usize {
