@@ -32,6 +32,11 @@ pub(super) fn needs_derivatives(inst: Node<'_>) -> Check {
     }
     let with_groups = stages::COMPUTE.or(stages::MESH_EXT).or(stages::TASK_EXT);
     inst.only_in(with_groups.or(stages::FRAGMENT), "", inst.op())?;
+    // glslang emits derivatives with neither the capability nor the mode, and Khronos's validator lets it.
+    if !inst.module.has_any(&[Capability::ComputeDerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupLinearKHR])
+    {
+        return Ok(());
+    }
     needs_mode(inst, with_groups, &[ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR])
 }
 

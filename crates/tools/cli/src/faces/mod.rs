@@ -11,6 +11,7 @@ mod spirv_cross;
 mod spirv_dis;
 mod spirv_opt;
 mod spirv_tools;
+mod spirv_val;
 
 pub(crate) use args::Args;
 pub(crate) use compilers::define;
@@ -26,6 +27,7 @@ pub(crate) fn find(name: &str) -> Option<fn(Args) -> Outcome> {
         "spirv-opt" => Some(spirv_opt::run),
         "spirv-as" => Some(spirv_as::run),
         "spirv-dis" => Some(spirv_dis::run),
+        "spirv-val" => Some(spirv_val::run),
         _ => None,
     }
 }

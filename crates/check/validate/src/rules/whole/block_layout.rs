@@ -93,7 +93,7 @@ fn variable<'a>(variable: Node<'a>, layouts: &mut Layouts<'a>) -> Check {
     let may_have_layout = match class {
         StorageClass::Function | StorageClass::Private => module.version <= Version::V1_4,
         StorageClass::UniformConstant => variable.is_heap(),
-        StorageClass::Workgroup => module.is_laid_out(class),
+        StorageClass::Workgroup => module.is_laid_out(class) && block.has(Decoration::Block),
         _ => true,
     };
     vulkan!(
@@ -242,7 +242,7 @@ impl<'a> Layouts<'a> {
         let alignment = if is_relaxed { component_size(member) } else { extent.alignment };
         let vuid =
             if member.op() == Op::TypeSampler { "VUID-RuntimeSpirv-samplerDescriptorAlignment-11476" } else { "" };
-        require!(ty, offset % alignment == 0, vuid: vuid, "{}, the offset {offset} of member {at} of {ty} must be a multiple of {alignment}", self.context());
+        require!(ty, offset.is_multiple_of(alignment), vuid: vuid, "{}, the offset {offset} of member {at} of {ty} must be a multiple of {alignment}", self.context());
         let within = (start + offset) % 16;
         let straddles = is_relaxed && within > 0 && within + extent.size > 16;
         require!(

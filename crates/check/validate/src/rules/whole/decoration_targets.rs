@@ -11,6 +11,16 @@ use crate::want::{FLOAT, I32, NUMBER};
 
 use Decoration as D;
 
+#[rustfmt::skip]
+const NOT_FOR_MEMBERS: &[Decoration] = &[
+    D::Block, D::BufferBlock, D::GLSLShared, D::GLSLPacked, D::CPacked, D::ArrayStride,
+    D::ArrayStrideIdEXT, D::Binding, D::DescriptorSet, D::InputAttachmentIndex, D::Index, D::CounterBuffer,
+    D::LinkageAttributes, D::Aliased, D::AliasedPointer, D::RestrictPointer, D::Constant, D::FuncParamAttr,
+    D::SpecId, D::Alignment, D::AlignmentId, D::MaxByteOffset, D::MaxByteOffsetId, D::Uniform,
+    D::UniformId, D::NonUniform, D::SaturatedConversion, D::NoSignedWrap, D::NoUnsignedWrap, D::FPRoundingMode,
+    D::FPFastMathMode, D::NoContraction,
+];
+
 pub(super) fn check<'a>(target: Node<'a>, decorated: &Decorated<'_>) -> Check {
     let (inst, decoration) = (target.module.node(decorated.source), decorated.decoration);
     vulkan!(
@@ -22,7 +32,7 @@ pub(super) fn check<'a>(target: Node<'a>, decorated: &Decorated<'_>) -> Check {
     match decorated.member {
         Some(member) => {
             names::member(inst, target, member)?;
-            require!(inst, may_be_on_member(decoration), "{decoration} cannot decorate a member of a struct");
+            require!(inst, !NOT_FOR_MEMBERS.contains(&decoration), "{decoration} cannot decorate a member of a struct");
         }
         // Compilers put decorations in a group that suit only some of its targets.
         None if decorated.is_from_group => {}
@@ -34,31 +44,6 @@ pub(super) fn check<'a>(target: Node<'a>, decorated: &Decorated<'_>) -> Check {
         }
     }
     particular(inst, target, decorated)
-}
-
-fn may_be_on_member(decoration: Decoration) -> bool {
-    match decoration {
-        D::Block
-        | D::BufferBlock
-        | D::GLSLShared
-        | D::GLSLPacked
-        | D::CPacked
-        | D::ArrayStride
-        | D::ArrayStrideIdEXT => false,
-        D::Binding
-        | D::DescriptorSet
-        | D::InputAttachmentIndex
-        | D::Index
-        | D::CounterBuffer
-        | D::LinkageAttributes => false,
-        D::Aliased | D::AliasedPointer | D::RestrictPointer | D::Constant | D::FuncParamAttr | D::SpecId => false,
-        D::Alignment | D::AlignmentId | D::MaxByteOffset | D::MaxByteOffsetId => false,
-        D::Uniform | D::UniformId | D::NonUniform | D::SaturatedConversion | D::NoSignedWrap | D::NoUnsignedWrap => {
-            false
-        }
-        D::FPRoundingMode | D::FPFastMathMode | D::NoContraction => false,
-        _ => true,
-    }
 }
 
 /// Words for what the target should be, if it is not that.
