@@ -37,7 +37,7 @@ impl Compiler<'_> {
     pub fn preprocess(&mut self, source: &Source) -> Result<Preprocessed, Error> {
         refuse_binary(source)?;
         let stage = self.stage(source)?.unwrap_or(Stage::Vertex);
-        let dialect = Glsl::new(front_stage(stage), self.options.target.spirv.to_word());
+        let dialect = Glsl::new(front_stage(stage));
         let (text, diagnostics) = self.read(source, |input, session| {
             scoria_source::preprocess_to_text(Preprocessor::new(input, &dialect, session), session)
         });
@@ -67,7 +67,7 @@ impl Compiler<'_> {
         if self.options.stage.is_some() || implied.is_some() && !mentions(source, "shader_stage") {
             return Ok(self.options.stage.or(implied));
         }
-        let dialect = Glsl::new(front_stage(implied.unwrap_or(Stage::Vertex)), self.options.target.spirv.to_word());
+        let dialect = Glsl::new(front_stage(implied.unwrap_or(Stage::Vertex)));
         let (declared, diagnostics) =
             self.read(source, |input, session| declared_stage(Preprocessor::new(input, &dialect, session), session));
         self.judge(diagnostics)?;

@@ -97,12 +97,12 @@ pub fn unquote(spelling: &str) -> String {
 fn unescape(escape: &str) -> (char, usize) {
     let numeric = |skip: usize, radix: u32, most: usize| {
         let digits = escape[skip..].chars().take(most).map_while(|digit| digit.to_digit(radix));
-        let (code, length) = digits.fold((0, skip), |(code, length), digit| (code * radix + digit, length + 1));
+        let (code, length) = digits.fold((0, skip), |(code, length), digit| ((code * radix + digit) % 256, length + 1));
         (char::from(code as u8), length)
     };
     match escape.as_bytes() {
         [b'0'..=b'7', ..] => numeric(0, 8, 3),
-        [b'x', digit, ..] if digit.is_ascii_hexdigit() => numeric(1, 16, 2),
+        [b'x', digit, ..] if digit.is_ascii_hexdigit() => numeric(1, 16, usize::MAX),
         [b'a', ..] => ('\x07', 1),
         [b'b', ..] => ('\x08', 1),
         [b'f', ..] => ('\x0c', 1),

@@ -58,7 +58,7 @@ impl Options<'_> {
 /// Compiles a shader, or reports why it cannot be in `session`, which must have been made with
 /// [`KEYWORDS`]. The module lacks the capabilities and extensions that its instructions imply.
 pub fn compile(input: Input<'_>, options: &Options<'_>, session: &mut Session) -> Option<Module> {
-    let dialect = Glsl::new(options.stage, options.spirv);
+    let dialect = Glsl::new(options.stage);
     let input = Input { includer: &mut *input.includer, ..input };
     let preprocessor = Preprocessor::new(input, &dialect, session);
     let checker = check::Checker::new(preprocessor.version(), preprocessor.version_span(), options, session);

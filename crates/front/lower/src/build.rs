@@ -30,7 +30,7 @@ impl Program {
             if expr.constness == Constness::Constant && expr.value.is_some() {
                 expr = Expr { kind: ExprKind::Constant, depth: 0, traits: Traits::NONE, ..expr };
             } else if self.specializes(kind, ty) {
-                (expr.constness, expr.traits) = (Constness::Specialized, Traits::NONE);
+                (expr.constness, expr.traits) = (Constness::Specialized, expr.traits.only(Traits::MEASURED));
             } else {
                 (expr.constness, expr.value) = (Constness::Runtime, None);
             }
@@ -84,6 +84,7 @@ impl Program {
                 expr.traits |= Traits::EFFECTS | Traits::GUARDED;
             }
             ExprKind::Sequence(_, last) => expr.precision = self[last].precision,
+            ExprKind::TypeId => expr.traits |= Traits::MEASURED,
             ExprKind::NonUniform(_) => expr.traits |= Traits::NON_UNIFORM,
             ExprKind::Dereference(_) | ExprKind::Instruction(..) | ExprKind::Shared(_) => {
                 expr.traits |= Traits::GUARDED;

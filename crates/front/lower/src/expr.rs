@@ -35,6 +35,8 @@ flag_set! {
         NON_UNIFORM = 2,
         /// It must not be fused with or reordered among its neighbours.
         PRECISE = 3,
+        /// It holds the length of a cooperative matrix, which code computes although it is a constant.
+        MEASURED = 4,
     }
 }
 

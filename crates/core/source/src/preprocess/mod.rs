@@ -154,6 +154,11 @@ impl<'a> Preprocessor<'a> {
         self.macros.version
     }
 
+    /// Lets macros have the names that [`Rules::reserved_prefix`] keeps.
+    pub fn release_reserved_names(&mut self) {
+        (self.rules.reserved_prefix, self.rules.redefinition_is_error) = (None, false);
+    }
+
     /// The span of the `#version` line, or [`Span::NONE`].
     pub fn version_span(&self) -> Span {
         self.version_span

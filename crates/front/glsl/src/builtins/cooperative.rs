@@ -46,13 +46,19 @@ impl Checker<'_> {
 
     /// A pointer to an array in shared or buffer memory, or to one of its elements.
     fn memory(&mut self, array: ExprId, element: Option<ExprId>, writes: bool) -> Option<ExprId> {
-        self.program.types.as_array(self.ty(array))?;
+        let (ty, _) = self.program.types.as_array(self.ty(array))?;
         let (classes, span) =
             ([Class::StorageBuffer, Class::PhysicalStorageBuffer, Class::Workgroup], self.program[array].span);
         let is_memory = self.program.storage(array).is_some_and(|class| classes.contains(&class));
         self.forbid(span, [(!is_memory, "this must be an array in a buffer or in shared memory")]);
         self.check_direction(array, !writes, writes);
-        let place = element.map_or(array, |element| self.index(array, element, span));
+        let place = match element {
+            Some(element) if self.ty(element).is_integer_scalar() => {
+                self.program.add(ExprKind::Index(array, element), ty, span)
+            }
+            Some(_) => return None,
+            None => array,
+        };
         Some(self.program.address(place))
     }
 
@@ -87,6 +93,9 @@ impl Checker<'_> {
         let [a, b, c] =
             [self.generic_of(left, family)?, self.generic_of(right, family)?, self.generic_of(sum, family)?];
         let differ = |x: Extent, y: Extent| matches!((x, y), (Extent::Fixed(x), Extent::Fixed(y)) if x != y);
+        // Two specialization constants are two sizes; anything computed from them may be either.
+        let is_named = |extent| matches!(extent, Extent::Specialized { value, .. } if matches!(self.program[value].kind, ExprKind::Variable(_)));
+        let disagree = |x: Extent, y: Extent| differ(x, y) || x != y && is_named(x) && is_named(y);
         let pairs = [
             (a, COLUMNS, b, ROWS),
             (a, ROWS, c, ROWS),
@@ -99,7 +108,7 @@ impl Checker<'_> {
         };
         let rules = [
             (
-                pairs.iter().any(|(x, i, y, j)| differ(x.arguments[*i], y.arguments[*j])),
+                pairs.iter().any(|(x, i, y, j)| disagree(x.arguments[*i], y.arguments[*j])),
                 "the matrices' sizes or scopes do not agree",
             ),
             (

@@ -56,7 +56,8 @@ impl Checker<'_> {
                 self.error(span, "this must be a variable or a part of one")
             };
         }
-        let value = self.converted(argument, ty);
+        // Reading what is `writeonly` is not reported here, since real shaders do it and glslang lets them.
+        let value = self.program.types.scalar(ty).map_or(argument, |scalar| self.program.convert(argument, scalar));
         let class = match form.pass {
             Pass::Value | Pass::Out | Pass::Pointer => return value,
             Pass::Widened => return self.program.splat(value, overload.shapes[0]),
@@ -224,6 +225,16 @@ impl Checker<'_> {
             }
             Special::Dot => self.program.instruction(Op::Dot, ty, operands, span),
             Special::Bits(signed, unsigned) => self.bits([signed, unsigned], ty, operands, span),
+            Special::FindBit(signed, unsigned) => self.find_bit([signed, unsigned], ty, operands[0], span),
+            Special::Derivative(op) => {
+                if self.language.stage != Stage::Fragment {
+                    let needs = with(KHR_compute_shader_derivatives).or(NV_compute_shader_derivatives);
+                    self.require(needs, span, format!("{} in this stage", self.quoted(site.name)));
+                }
+                self.through_float(operands[0], |this, value| {
+                    this.program.instruction(op, this.ty(value), &[value], span)
+                })
+            }
             Special::Interpolate(instruction) => self.interpolate(instruction, operands, span),
             Special::Barrier => self.barrier(span),
             Special::ScopedBarrier(op) => self.scoped_barrier(op, operands, span),
@@ -288,6 +299,21 @@ impl Checker<'_> {
         self.program.convert(value, result)
     }
 
+    fn find_bit(&mut self, [signed, unsigned]: [GlslStd450; 2], ty: Type, value: ExprId, span: Span) -> ExprId {
+        let is_signed = self.program.types.scalar(self.ty(value)).is_some_and(Scalar::is_signed);
+        let (instruction, word) = if is_signed { (signed, Scalar::I32) } else { (unsigned, Scalar::U32) };
+        let (value, positions) = (self.program.convert(value, word), self.program.types.with_scalar(ty, Scalar::I32));
+        let position = self.program.standard(instruction, positions, &[value], span);
+        self.converted(position, ty)
+    }
+
+    /// Applies an instruction that Vulkan has for 32-bit floats only.
+    fn through_float(&mut self, value: ExprId, apply: impl FnOnce(&mut Self, ExprId) -> ExprId) -> ExprId {
+        let (ty, wide) = (self.ty(value), self.program.convert(value, Scalar::F32));
+        let result = apply(self, wide);
+        self.converted(result, ty)
+    }
+
     fn interpolate(&mut self, instruction: GlslStd450, operands: &mut Operands, span: Span) -> ExprId {
         let (input, swizzle) = match self.program[operands[0]].kind {
             ExprKind::Swizzle(vector, swizzle) => (vector, Some(swizzle)),
@@ -295,8 +321,14 @@ impl Checker<'_> {
         };
         let program = &self.program;
         let wholes = std::iter::successors(program.whole_of(input), |expr| program.whole_of(*expr));
-        let is_element =
-            swizzle.is_none() && wholes.into_iter().all(|whole| program.types.as_array(program[whole].ty).is_some());
+        let is_container = |whole: ExprId| match program.types.as_struct(program[whole].ty) {
+            Some(id) => {
+                program.types[id].block.is_some()
+                    && program.root_variable(whole).is_some_and(|it| program[it].name.is_none())
+            }
+            None => program.types.as_array(program[whole].ty).is_some(),
+        };
+        let is_element = swizzle.is_none() && wholes.into_iter().all(is_container);
         let rules = [
             (program.storage(input) != Some(StorageClass::Input), "only an input can be interpolated"),
             (self.language.is_es && !is_element, "in ES, only a whole input or an element of one can be interpolated"),
@@ -368,8 +400,13 @@ impl Checker<'_> {
     fn saturate(&mut self, target: ExprId, value: ExprId, span: Span) -> Option<ExprId> {
         let (ty, from) = (self.ty(target), self.ty(value));
         let scalar = self.program.types.scalar(ty).filter(|scalar| matches!(scalar, Scalar::E4M3 | Scalar::E5M2))?;
-        self.program.types.scalar(from).filter(|from| from.is_float() && from.width() > 8)?;
-        (self.program.types.with_scalar(from, scalar) == ty).then(|| {
+        let source = self.program.types.scalar(from).filter(|from| from.width() > 8)?;
+        let value = if source.is_float() { value } else { self.program.convert(value, Scalar::F32) };
+        let size = |ty: Type| {
+            self.program.types.as_generic(ty).filter(|it| it.family.is_matrix()).map(|it| it.arguments[..3].to_vec())
+        };
+        let changes_use = size(ty).is_some() && size(ty) == size(from);
+        (changes_use || self.program.types.with_scalar(from, scalar) == ty).then(|| {
             let value = self.program.add(ExprKind::Saturate(value), ty, span);
             let stored = self.assign(target, value, span);
             self.discarded(stored)

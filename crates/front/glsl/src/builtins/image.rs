@@ -98,19 +98,20 @@ impl Checker<'_> {
             self.texel_position(arguments[0]).filter(|(image, _)| !has_level || has_levels(*image))?;
         let (texel, span, writes) = (Type::vector(image.texel, 4), site.span, op == Op::ImageWrite);
         types.extend(has_level.then_some(Type::INT));
+        let output = (op == Op::ImageSparseRead).then(|| self.take_output(arguments, types.len(), texel)).flatten();
         types.extend((op != Op::ImageRead).then_some(texel));
         if !self.fit(site, arguments, &types, types.len()) {
             return Some(self.program.error(span));
         }
         let access = self.check_direction(arguments[0], !writes, writes);
         let precision = self.program[arguments[0]].precision;
-        let (inputs, outputs) = arguments.split_at_mut(types.len() - usize::from(op == Op::ImageSparseRead));
+
         let ty = match op {
             Op::ImageWrite => Type::VOID,
             Op::ImageRead => texel,
             _ => self.pair_type([Type::INT, texel]),
         };
-        let value = self.in_any_order(inputs, |this, inputs| {
+        let value = self.in_any_order(arguments, |this, inputs| {
             let mask =
                 ImageOperands::Lod.0 * u32::from(has_level) + ImageOperands::Sample.0 * u32::from(image.multisampled);
             let mut given: Operands = smallvec![this.program.literal(mask, span)];
@@ -123,7 +124,7 @@ impl Checker<'_> {
             this.program[value].precision = precision;
             value
         });
-        Some(if outputs.is_empty() { value } else { self.unpack_pair(value, outputs, span) })
+        Some(output.map_or(value, |output| self.unpack_pair(value, &[output], span)))
     }
 
     pub(super) fn image_atomic(

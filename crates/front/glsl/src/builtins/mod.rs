@@ -33,6 +33,7 @@ pub(crate) struct BuiltInState {
     has_output_block: bool,
     /// The structs in which instructions return two values.
     pairs: Vec<([Type; 2], Type)>,
+    depth_layout: Option<scoria_spirv::ExecutionMode>,
     /// How many of the two ends of the interlock's critical section have been seen.
     interlock_calls: u8,
 }

@@ -97,7 +97,10 @@ impl Checker<'_> {
     fn redeclare_modes(&mut self, qualifiers: &Qualifiers, built_in: BuiltIn, id: VariableId, name: Name) {
         for item in &qualifiers.layout {
             let LayoutId::Mode(mode) = item.id else { continue };
+            let is_depth = built_in == BuiltIn::FragDepth;
+            let differs = is_depth && self.built_ins.depth_layout.replace(mode).is_some_and(|earlier| earlier != mode);
             let rules = [
+                (differs, "this contradicts an earlier layout"),
                 (owner(mode) != built_in, "this layout qualifier does not apply to this built-in"),
                 (self.facts[id.index()].is_used, "a built-in's layout must be declared before it is used"),
             ];
@@ -139,6 +142,11 @@ impl Checker<'_> {
             Some(instance) => self.scopes.find(instance.symbol).is_some(),
             None => std::mem::replace(&mut self.built_ins.has_output_block, true),
         };
+        if is_used && block.class == Class::Input {
+            // Only members could be lost, so the block that is in use can stay.
+            self.program[variable].role = scoria_lower::Role::Global;
+            return;
+        }
         self.forbid(name.span, [(is_used, "a built-in block can be redeclared only once, and before it is used")]);
         match instance {
             Some(instance) => self.scopes.bind_globally(instance, Entity::Variable(variable)),

@@ -194,6 +194,8 @@ pub(super) enum Special {
     Dot,
     /// An instruction that Vulkan has for 32-bit integers only.
     Bits(Op, Op),
+    FindBit(GlslStd450, GlslStd450),
+    Derivative(Op),
     Interpolate(GlslStd450),
     Barrier,
     /// A barrier whose last arguments are a scope and two halves of its semantics.

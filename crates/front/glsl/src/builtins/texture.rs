@@ -1,7 +1,7 @@
 //! Texture lookups. A function's name gives its options, and those with the sampler's type give its
 //! parameters, so the thousands of overloads need no table.
 
-use scoria_lower::{Constness, ExprId, Extent, Image, ImageClass, Scalar, Swizzle, Type, TypeKind};
+use scoria_lower::{Constness, ExprId, ExprKind, Extent, Image, ImageClass, Scalar, Swizzle, Type, TypeKind};
 use scoria_source::Span;
 use scoria_spirv::{Dim, ImageOperands, Op, Version};
 use smallvec::SmallVec;
@@ -107,13 +107,10 @@ impl Checker<'_> {
         let (parameters, required) = self.parameters(lookup, image, texel, given_size);
         let (roles, mut types): (SmallVec<[Role; 8]>, SmallVec<[Type; 8]>) = parameters.into_iter().unzip();
         types[0] = self.ty(arguments[0]);
+        let output =
+            roles.iter().position(|role| *role == Role::Texel).and_then(|at| self.take_output(arguments, at, texel));
         if !self.fit(site, arguments, &types, required) {
             return Some(self.program.error(site.span));
-        }
-        // The output keeps its place while the other arguments may be shared.
-        let output = roles.iter().position(|role| *role == Role::Texel).map(|at| (at, arguments[at]));
-        if let Some((at, _)) = output {
-            arguments[at] = self.program.uint(0, site.span);
         }
         self.check_lookup(&Call { lookup, image, roles: &roles, arguments, texel, span: site.span }, site);
         let precision = self.program[arguments[0]].precision;
@@ -122,7 +119,13 @@ impl Checker<'_> {
             this.program[value].precision = precision;
             value
         });
-        Some(output.map_or(value, |(_, output)| self.unpack_pair(value, &[output], site.span)))
+        Some(output.map_or(value, |output| self.unpack_pair(value, &[output], site.span)))
+    }
+
+    /// Takes the argument that receives a `ty`, and leaves a value of that type in its place.
+    pub(super) fn take_output(&mut self, arguments: &mut [ExprId], at: usize, ty: Type) -> Option<ExprId> {
+        let output = arguments.get_mut(at)?;
+        Some(std::mem::replace(output, self.program.add(ExprKind::Zero, ty, self.program[*output].span)))
     }
 
     /// Each parameter's role and type, and how many of them are required.

@@ -73,6 +73,8 @@ impl Checker<'_> {
         let entity = if let Some(row) = rows.iter().find(|row| row.needs.suits_stage(&self.language)).or(rows.first()) {
             if !self.is_available(row.needs, name) {
                 return Some(Entity::Unknown);
+            } else if row.view == View::Color && (self.language.is_es || self.language.version >= 420) {
+                return None;
             } else if row.is_per_vertex {
                 return self.output_block_member(name);
             }
@@ -123,7 +125,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn row_type(&mut self, row: &Row) -> Type {
-        let length = row.length.map(|length| if length == 0 { Extent::Unsized } else { Extent::Fixed(length.into()) });
+        let length = row.length.map(|length| match length {
+            // ES has at most 32 samples.
+            0 if row.built_in == BuiltIn::SampleMask && self.language.is_es => Extent::Fixed(1),
+            0 => Extent::Unsized,
+            _ => Extent::Fixed(length.into()),
+        });
         length.map_or(row.element, |length| self.program.types.array(row.element, length))
     }
 
@@ -162,7 +169,7 @@ impl Checker<'_> {
 
     pub(super) fn view_of(&mut self, row: &Row, name: Name) -> Entity {
         let variable = self.variable_of(row, name);
-        if matches!(row.view, View::Itself | View::Unused) {
+        if matches!(row.view, View::Itself | View::Unused | View::Color) {
             return Entity::Variable(variable);
         }
         let value = self.program.read(variable, name.span);
@@ -198,9 +205,11 @@ impl Checker<'_> {
         };
         let mut variable = Variable::new(Some(name.symbol), name.span, ty, Role::Global, class);
         (variable.precision, variable.access) = (Precision::Full, Access::VOLATILE.when(is_volatile));
-        variable
-            .decorations
-            .extend((class != Class::Private).then_some(Decorate::word(Decoration::BuiltIn, row.built_in.0)));
+        variable.decorations.extend(match row.view {
+            View::Unused => None,
+            View::Color => Some(Decorate::word(Decoration::Location, 0)),
+            _ => Some(Decorate::word(Decoration::BuiltIn, row.built_in.0)),
+        });
         variable.decorations.extend((row.marks | Marks::FLAT.when(is_flat)).decorations());
         let id = self
             .add_variable(variable, Facts { built_in: Some(row.built_in), arrayed: row.arrayed, ..Facts::default() });

@@ -71,7 +71,7 @@ impl Checker<'_> {
                 return self.check_site(qualifiers, Sites::BUFFER_BLOCK, Marks::NONE, "a reference's block");
             }
         }
-        let is_storage = class == Class::StorageBuffer;
+        let is_storage = qualifiers.storage == Storage::Buffer;
         let id =
             self.program.types.declare(Some(name.symbol), Some(Block { layout, is_storage, reference_align: None }));
         let is_open = qualifiers.storage == Storage::Buffer
@@ -169,7 +169,10 @@ impl Checker<'_> {
                 if self.is_built_in_name(name) {
                     self.redeclare_built_in_member(&mut member, class);
                 } else if !marks.has(Marks::PER_TASK) {
-                    self.check_interface_type(member.ty, own.marks | block.marks, class, span);
+                    // Types for storage alone are never interpolated.
+                    let is_stored =
+                        Marks::FLAT.when(self.holds(member.ty, Contents::NARROW) && !marks.has(Marks::PATCH));
+                    self.check_interface_type(member.ty, own.marks | block.marks | is_stored, class, span);
                 }
             }
             members.push(member);
@@ -294,7 +297,7 @@ impl Checker<'_> {
         ];
         self.forbid(name.span, rules);
         let element = self.begin_interface(qualifiers, variable, facts);
-        variable.decorations.extend(qualifiers.marks.only(Marks::PATCH | Marks::PER_VERTEX).decorations());
+        variable.decorations.extend(qualifiers.marks.only(Marks::PER_VERTEX).decorations());
         if self.is_built_in_name(name) || qualifiers.marks.has(Marks::PER_TASK) {
             return;
         }

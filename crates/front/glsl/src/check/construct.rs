@@ -47,7 +47,7 @@ impl Checker<'_> {
         let (wanted, mut given) = (self.component_count(ty)?, 0);
         let has_matrix = arguments.iter().any(|argument| self.ty(*argument).is_matrix());
         for argument in arguments.iter_mut() {
-            if given >= wanted {
+            if given >= wanted.max(1) {
                 let message = format!("`{}` has {wanted} components, so this argument is one too many", self.show(ty));
                 return Some(self.error(self.program[*argument].span, message));
             }
@@ -161,7 +161,10 @@ impl Checker<'_> {
                 Op::ConvertUToAccelerationStructureKHR
             }
             (TypeKind::Reference(_), TypeKind::Reference(_)) => Op::Bitcast,
-            (TypeKind::Reference(_), _) if ty == ADDRESS => Op::ConvertPtrToU,
+            (TypeKind::Reference(_), _) if ty == ADDRESS => match self.constant_address(value) {
+                Some(address) => return Some(self.program.mention(address, span)),
+                None => Op::ConvertPtrToU,
+            },
             (_, TypeKind::Reference(_)) if from == ADDRESS => Op::ConvertUToPtr,
             (TypeKind::Reference(_), _) | (_, TypeKind::Reference(_)) if from == ADDRESS_PAIR || ty == ADDRESS_PAIR => {
                 self.require(with(EXT_buffer_reference_uvec2), span, "a conversion between a reference and `uvec2`");
@@ -170,6 +173,25 @@ impl Checker<'_> {
             _ => return None,
         };
         Some(self.program.instruction(op, ty, &[value], span))
+    }
+
+    /// The constant that a reference was made from, if it was.
+    fn constant_address(&self, mut reference: ExprId) -> Option<ExprId> {
+        let program = &self.program;
+        loop {
+            reference = match program[reference].kind {
+                ExprKind::Constant => return (self.ty(reference) == ADDRESS).then_some(reference),
+                ExprKind::Instruction(Op::Bitcast | Op::ConvertUToPtr, operands) => program[operands][0],
+                ExprKind::Conditional(condition, then, otherwise) if program[condition].kind == ExprKind::Constant => {
+                    if program.scalars(condition)? == [0] {
+                        otherwise
+                    } else {
+                        then
+                    }
+                }
+                _ => return None,
+            };
+        }
     }
 
     /// `sampler2D(texture, sampler)`.

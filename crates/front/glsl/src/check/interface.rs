@@ -200,7 +200,9 @@ impl Checker<'_> {
             (is_input && marks.has(Marks::INVARIANT) && (is_es || is_attribute), "this input cannot be `invariant`"),
         ];
         self.forbid(span, rules);
-        if is_attribute && holds(Contents::DOUBLE) {
+        if holds(Contents::STRUCT) {
+            self.require(since(150, 0), span, "a struct as an input or output");
+        } else if is_attribute && holds(Contents::DOUBLE) {
             self.require(since(410, NEVER).or(ARB_vertex_attrib_64bit), span, "a vertex input of doubles");
         }
     }

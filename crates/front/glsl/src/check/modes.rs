@@ -53,6 +53,8 @@ struct Dimension {
 pub(crate) struct Modes {
     list: Vec<(Mode, Arguments, Span)>,
     workgroup: [Dimension; 3],
+    /// What takes the place of the workgroup's size under `GL_QCOM_tile_shading`.
+    tile_rate: Option<[u32; 3]>,
     pub(crate) uses_interlock: bool,
 }
 
@@ -180,6 +182,7 @@ impl Checker<'_> {
                         Some((value, self.specialization(None, value, default)));
                 }
             },
+            LayoutId::TileRate(axis) => self.modes.tile_rate.get_or_insert([1; 3])[usize::from(axis)] = value,
             LayoutId::Capability(capability) => self.program.capabilities.push(capability),
             _ => {}
         }
@@ -203,6 +206,11 @@ impl Checker<'_> {
 
     /// Adds the workgroup's size to the modes, and gives the constant that overrides it, if any does.
     fn finish_workgroup(&mut self, span: Span) -> Option<ExprId> {
+        if let Some(rate) = self.modes.tile_rate {
+            let operands = rate.map(|rate| self.program.literal(rate, span));
+            self.modes.add_spelled(Mode::TileShadingRateQCOM, Arguments::List(self.program.list(&operands)));
+            return None;
+        }
         let is_specialized = self.modes.workgroup.iter().any(|dimension| dimension.constant.is_some());
         let takes_ids = is_specialized && self.spirv() >= Version::V1_6;
         let operands = match takes_ids {

@@ -89,8 +89,15 @@ impl Checker<'_> {
         let ([mut left, mut right], [a, b]) = (operands, scalars);
         let family = self.program.types.family(self.ty(left)).or(self.program.types.family(self.ty(right)));
         let is_cooperative = family.is_some_and(|family| family != Family::LongVector);
+        let keeps_components = |common: Scalar| {
+            let is_kept = |operand: &ExprId| {
+                self.ty(*operand).is_scalar() || self.program.types.scalar(self.ty(*operand)) == Some(common)
+            };
+            !is_cooperative || operands.iter().all(is_kept)
+        };
         let is_shift = matches!(op, ShiftLeft | ShiftRight);
-        let scalar = if a == b || is_shift { a } else { self.common_scalar(a, b).filter(|_| !is_cooperative)? };
+        let scalar =
+            if a == b || is_shift { a } else { self.common_scalar(a, b).filter(|common| keeps_components(*common))? };
         if a != b && !is_shift {
             (left, right) = (self.program.convert(left, scalar), self.program.convert(right, scalar));
         }
@@ -203,6 +210,7 @@ impl Checker<'_> {
             _ if self.program.types.as_reference(self.ty(target)).is_some() => Scalar::I32,
             _ => return self.no_such_operator(operator, &[target]),
         };
+        self.check_readable(target);
         let unit = self.program.constant(Type::scalar(scalar), &[one(scalar)], operator.span);
         self.update(op, operator, target, unit, yields_old)
     }
@@ -218,7 +226,6 @@ impl Checker<'_> {
         if !self.check_writable(target) {
             return self.program.error(operator.span);
         }
-        self.check_readable(target);
         // The target is read after the operand's effects, which may change it.
         let early = self.program[operand].traits.has(Traits::EFFECTS).then(|| self.program.share(operand));
         let (ty, current) = (self.ty(target), self.program.current(target));
@@ -235,9 +242,6 @@ impl Checker<'_> {
     }
 
     pub(crate) fn non_uniform(&mut self, value: ExprId, span: Span) -> ExprId {
-        if self.program.scalars(value).is_some() {
-            return value;
-        }
         // The mark must reach the texture and the sampler that a constructor combines.
         if let ExprKind::Instruction(Op::SampledImage, parts) = self.program[value].kind {
             let parts = [0, 1].map(|index| self.non_uniform(self.program[parts][index], span));

@@ -71,6 +71,7 @@ impl Checker<'_> {
             Storage::Out | Storage::Varying => Class::Output,
             Storage::Uniform if qualifiers.has(LayoutId::PushConstant) => Class::PushConstant,
             Storage::Uniform if is_block => Class::Uniform,
+            Storage::Uniform if qualifiers.has(LayoutId::TileAttachment) => Class::TileAttachmentQCOM,
             Storage::Uniform => Class::UniformConstant,
             Storage::Buffer if qualifiers.has(LayoutId::ShaderRecord) => Class::ShaderRecordBufferKHR,
             Storage::Buffer => Class::StorageBuffer,
@@ -98,7 +99,7 @@ impl Checker<'_> {
     /// Reports memory qualifiers on something that is not memory.
     #[inline]
     pub(super) fn check_access(&mut self, qualifiers: &Qualifiers, ty: Type) {
-        if qualifiers.access.is_empty() || ty.is_error() {
+        if qualifiers.access.without(Access::NON_PRIVATE).is_empty() || ty.is_error() {
             return;
         }
         let types = &self.program.types;
@@ -170,7 +171,9 @@ impl Checker<'_> {
     pub(super) fn bind_resource(&mut self, qualifiers: &Qualifiers, variable: &mut Variable) {
         let (has_binding, stride) = (qualifiers.has(LayoutId::Binding), qualifiers.value(LayoutId::DescriptorStride));
         let types = &self.program.types;
-        let (is_heap, element) = (qualifiers.has(LayoutId::DescriptorHeap), types.as_array(variable.ty).map(|it| it.0));
+        let is_unbound = !has_binding && !self.options.auto_bindings && self.is_unsized(variable.ty);
+        let is_heap = qualifiers.has(LayoutId::DescriptorHeap) || is_unbound && self.language.has(EXT_descriptor_heap);
+        let element = types.as_array(variable.ty).map(|(element, _)| element);
         let is_combined =
             types.as_image(types.innermost(variable.ty)).is_some_and(|it| it.class == ImageClass::Combined);
         let rules = [

@@ -138,7 +138,7 @@ impl Checker<'_> {
         let (language, text) = (&self.language, self.session.names.text(symbol));
         let word = if let Some((keyword, needs)) = Keyword::of(symbol) {
             if needs.is_met(language) { Word::Keyword(keyword) } else { Word::Name }
-        } else if is_reserved(text, language.is_es, language.version) {
+        } else if is_reserved(text, language) {
             self.error(span, format!("`{text}` is a reserved word"));
             Word::Name
         } else {

@@ -56,7 +56,7 @@ extensions! {
     EXT_nontemporal_keyword EXT_nonuniform_qualifier EXT_null_initializer EXT_opacity_micromap
     EXT_optional_input_attachment_index EXT_post_depth_coverage EXT_primitive_bounding_box EXT_ray_cull_mask
     EXT_ray_flags_primitive_culling EXT_ray_query EXT_ray_tracing EXT_ray_tracing_position_fetch
-    EXT_samplerless_texture_functions EXT_scalar_block_layout EXT_shader_16bit_storage EXT_shader_64bit_indexing
+    EXT_samplerless_texture_functions EXT_scalar_block_layout EXT_shader_16bit_storage
     EXT_shader_8bit_storage EXT_shader_atomic_float EXT_shader_atomic_float2 EXT_shader_atomic_int64
     EXT_shader_explicit_arithmetic_types EXT_shader_explicit_arithmetic_types_float16
     EXT_shader_explicit_arithmetic_types_float32 EXT_shader_explicit_arithmetic_types_float64
@@ -95,7 +95,7 @@ extensions! {
 
     OVR_multiview OVR_multiview2
 
-    QCOM_image_processing QCOM_image_processing2
+    QCOM_image_processing QCOM_image_processing2 QCOM_tile_shading
 }
 
 impl Extension {
@@ -133,7 +133,7 @@ impl Extension {
             AMD_gpu_shader_int16 | EXT_shader_subgroup_extended_types_int16 => {
                 &[EXT_shader_explicit_arithmetic_types_int16]
             }
-            ARB_gpu_shader_int64 | EXT_shader_subgroup_extended_types_int64 => {
+            ARB_gpu_shader_int64 | ARB_shader_ballot | EXT_shader_subgroup_extended_types_int64 => {
                 &[EXT_shader_explicit_arithmetic_types_int64]
             }
             AMD_gpu_shader_half_float | EXT_shader_subgroup_extended_types_float16 => {

@@ -23,6 +23,7 @@ pub(crate) enum LayoutId {
     DescriptorStride,
     LocalSize(u8),
     LocalSizeId(u8),
+    TileRate(u8),
     /// A decoration that takes the value.
     Valued(Decoration),
     /// An execution mode that takes the value.
@@ -34,6 +35,7 @@ pub(crate) enum LayoutId {
     ShaderRecord,
     BufferReference,
     DescriptorHeap,
+    TileAttachment,
     Packing(Packing),
     RowMajor(bool),
     /// With the type of texel that it holds.
@@ -69,6 +71,7 @@ impl LayoutId {
                 | DescriptorStride
                 | LocalSize(_)
                 | LocalSizeId(_)
+                | TileRate(_)
                 | Valued(_)
                 | Count(_)
                 | IgnoredValue
@@ -247,6 +250,11 @@ layouts! {
     "primitive_culling" => L::Capability(Capability::RayTraversalPrimitiveCullingKHR), Sites::SHADER,
         with(EXT_ray_flags_primitive_culling);
 
+    "tile_attachmentqcom" => L::TileAttachment, Sites::HANDLE, with(QCOM_tile_shading);
+    "non_coherent_attachment_readqcom" => L::Mode(Mode::NonCoherentTileAttachmentReadQCOM), IN, with(QCOM_tile_shading);
+    "shading_rate_xqcom" => L::TileRate(0), IN, with(QCOM_tile_shading);
+    "shading_rate_yqcom" => L::TileRate(1), IN, with(QCOM_tile_shading);
+    "shading_rate_zqcom" => L::TileRate(2), IN, with(QCOM_tile_shading);
     "override_coverage" => L::Decoration(Decoration::OverrideCoverageNV), Sites::OUTPUT,
         with(NV_sample_mask_override_coverage).only(Stages::FRAGMENT);
     "passthrough" => L::Decoration(Decoration::PassthroughNV), Sites::INPUT.with(Sites::INPUT_MEMBER),

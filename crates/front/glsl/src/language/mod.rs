@@ -139,7 +139,7 @@ pub struct Glsl {
 }
 
 impl Glsl {
-    pub fn new(stage: Stage, _spirv: u32) -> Self {
+    pub fn new(stage: Stage) -> Self {
         Self { stage }
     }
 }

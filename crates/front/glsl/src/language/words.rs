@@ -3,7 +3,7 @@
 use scoria_source::{Keywords, Symbol};
 
 use super::Extension::*;
-use super::{ALWAYS, NEVER, Needs, since, with};
+use super::{ALWAYS, Language, NEVER, Needs, since, with};
 
 macro_rules! keywords {
     ($($needs:expr => { $($variant:ident $text:literal)* })*) => {
@@ -19,7 +19,7 @@ macro_rules! keywords {
     };
 }
 
-const RAY_TRACING: Needs = with(EXT_ray_tracing);
+const RAY_TRACING: Needs = with(EXT_ray_tracing).or(NV_ray_tracing);
 const SCOPES: Needs = with(KHR_memory_scope_semantics);
 
 keywords! {
@@ -87,13 +87,14 @@ impl Keyword {
 }
 
 /// Whether GLSL keeps a word for future use.
-pub(crate) fn is_reserved(word: &str, is_es: bool, version: u32) -> bool {
+pub(crate) fn is_reserved(word: &str, language: &Language) -> bool {
     match word {
         "common" | "partition" | "active" | "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this"
-        | "goto" | "inline" | "noinline" | "public" | "static" | "extern" | "external" | "interface" | "long"
-        | "short" | "half" | "fixed" | "unsigned" | "input" | "output" | "hvec2" | "hvec3" | "hvec4" | "fvec2"
-        | "fvec3" | "fvec4" | "filter" | "sizeof" | "cast" | "namespace" | "using" | "sampler3DRect" | "superp" => true,
-        "resource" => is_es || version >= 420,
+        | "goto" | "public" | "static" | "extern" | "external" | "interface" | "long" | "short" | "half" | "fixed"
+        | "unsigned" | "input" | "output" | "hvec2" | "hvec3" | "hvec4" | "fvec2" | "fvec3" | "fvec4" | "filter"
+        | "sizeof" | "cast" | "namespace" | "using" | "sampler3DRect" | "superp" => true,
+        "resource" => language.is_es || language.version >= 420,
+        "inline" | "noinline" => !language.has(EXT_function_control_attributes),
         _ => false,
     }
 }

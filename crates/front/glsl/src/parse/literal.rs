@@ -27,8 +27,8 @@ impl Parser<'_, '_> {
             let token = self.advance();
             let spelling = self.c.text(token.symbol);
             value += &unquote(spelling);
-            if has_bad_escape(spelling) {
-                self.c.error(token.span, "this string has an escape that means nothing");
+            if has_bad_escape(spelling) || value.contains('\0') {
+                self.c.error(token.span, "this string has an escape that is not a character");
             }
         }
         self.c.require(with(Extension::EXT_debug_printf).or(Extension::EXT_spirv_intrinsics), start, "a string");
@@ -92,18 +92,18 @@ fn parse_hexadecimal_float(whole: &str, rest: &str) -> Number {
 }
 
 fn float_type(suffix: &str) -> Result<Scalar, &'static str> {
-    Ok(match suffix {
-        "" | "f" | "F" => Scalar::F32,
-        "lf" | "LF" => Scalar::F64,
-        "hf" | "HF" => Scalar::F16,
-        "bf" | "BF" => Scalar::BF16,
-        "fe4m3" | "FE4M3" => Scalar::E4M3,
-        "fe5m2" | "FE5M2" => Scalar::E5M2,
-        "fe2m1" | "FE2M1" => Scalar::E2M1,
-        "fe2m3" | "FE2M3" => Scalar::E2M3,
-        "fe3m2" | "FE3M2" => Scalar::E3M2,
-        "fue8m0" | "FUE8M0" => Scalar::UE8M0,
-        "fmxint8" | "FMXINT8" => Scalar::MxInt8,
+    Ok(match suffix.to_ascii_lowercase().as_str() {
+        "" | "f" => Scalar::F32,
+        "lf" => Scalar::F64,
+        "hf" => Scalar::F16,
+        "bf" => Scalar::BF16,
+        "fe4m3" => Scalar::E4M3,
+        "fe5m2" => Scalar::E5M2,
+        "fe2m1" => Scalar::E2M1,
+        "fe2m3" => Scalar::E2M3,
+        "fe3m2" => Scalar::E3M2,
+        "fue8m0" => Scalar::UE8M0,
+        "fmxint8" => Scalar::MxInt8,
         _ => return Err("has a suffix that no floating-point type has"),
     })
 }

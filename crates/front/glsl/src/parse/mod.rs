@@ -17,7 +17,7 @@ use scoria_lower::{StmtId, StmtKind, Type};
 use scoria_source::{Diagnostic, Directive, Preprocessor, Span, Symbol, TokenKind};
 
 use crate::check::{Checker, Name, Word};
-use crate::language::Keyword;
+use crate::language::{Extension, Keyword};
 
 /// How deeply expressions, statements and types may nest, all told.
 const MOST_NESTING: u32 = 256;
@@ -87,6 +87,10 @@ impl Parser<'_, '_> {
                         Directive::Extension { name, behavior } => self.c.extension(*name, *behavior, token.span),
                         Directive::Pragma(tokens) => self.c.pragma(tokens),
                         Directive::Version(_) | Directive::Include => {}
+                    }
+                    // A header that spells an extension in SPIR-V defines that extension's macro itself.
+                    if self.c.language.has(Extension::EXT_spirv_intrinsics) {
+                        self.preprocessor.release_reserved_names();
                     }
                     continue;
                 }

@@ -25,9 +25,24 @@ impl Emitter<'_> {
         let expr = &self.program[id];
         match (expr.constness, expr.value) {
             (Constness::Constant, Some(start)) => self.constant(expr.ty, start),
-            (Constness::Runtime, _) => self.compute(id, expr),
+            _ if self.is_computed(expr) => self.compute(id, expr),
             _ => self.specialized(id, expr),
         }
+    }
+
+    /// Whether instructions in the function make the value, rather than a constant of the module.
+    #[inline]
+    pub(super) fn is_computed(&self, expr: &Expr) -> bool {
+        expr.constness == Constness::Runtime
+            || expr.traits.has(Traits::MEASURED) && !self.in_constant && expr.depth <= MOST_SPECULATED_DEPTH
+    }
+
+    /// The value of an expression that is not [`Constness::Runtime`], as a constant of the module.
+    pub(super) fn global_value(&mut self, id: ExprId) -> Value {
+        let outer = std::mem::replace(&mut self.in_constant, true);
+        let value = self.value(id);
+        self.in_constant = outer;
+        value
     }
 
     fn specialized(&mut self, id: ExprId, expr: &Expr) -> Value {
@@ -92,7 +107,10 @@ impl Emitter<'_> {
     /// Evaluates an expression for its effects.
     pub(super) fn evaluate(&mut self, id: ExprId) {
         // A place is not loaded: it may be a whole block, or one that cannot be read.
-        if self.program.storage(id).is_none() {
+        if let ExprKind::Sequence(first, last) = self.program[id].kind {
+            self.evaluate(first);
+            self.evaluate(last);
+        } else if self.program.storage(id).is_none() && !matches!(self.program[id].ty, Type::STRING | Type::FUNCTION) {
             self.value(id);
         } else if self.program[id].traits.has(Traits::EFFECTS) {
             self.locate(id);

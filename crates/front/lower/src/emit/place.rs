@@ -6,7 +6,7 @@ use scoria_spirv::{Decoration, Op, StorageClass};
 
 use super::variables::Binding;
 use super::{Emitter, Values};
-use crate::{Access, Constness, ExprId, ExprKind, Layout, Packing, Precision, Swizzle, Traits, Type, VariableId};
+use crate::{Access, ExprId, ExprKind, Layout, Packing, Precision, Swizzle, Traits, Type, VariableId};
 
 #[derive(Clone)]
 pub(super) struct Place {
@@ -48,7 +48,7 @@ impl Emitter<'_> {
     pub(super) fn locate(&mut self, id: ExprId) -> Located {
         let expr = &self.program[id];
         let mut located = match expr.kind {
-            _ if expr.constness != Constness::Runtime && !self.in_constant => Located::Value(self.value(id)),
+            _ if !self.is_computed(expr) && !self.in_constant => Located::Value(self.value(id)),
             ExprKind::Variable(variable) => self.locate_variable(variable),
             ExprKind::Part(whole, index) => self.locate_part(whole, index),
             ExprKind::Index(whole, index) => self.locate_element(whole, index),

@@ -79,7 +79,7 @@ impl Emitter<'_> {
     fn extent(&mut self, extent: Extent) -> Option<Value> {
         match extent {
             Extent::Fixed(value) => Some(self.b.const_u32(value)),
-            Extent::Specialized { value, .. } => Some(self.value(value)),
+            Extent::Specialized { value, .. } => Some(self.global_value(value)),
             Extent::Unsized => None,
         }
     }
@@ -105,6 +105,11 @@ impl Emitter<'_> {
 
     fn generic(&mut self, generic: &Generic, is_laid_out: bool) -> ir::Type {
         let element = generic.element.map(|it| if is_laid_out && it == Scalar::Bool { Scalar::U32 } else { it });
+        if let (Family::LongVector, Some(scalar), Extent::Fixed(count @ 2..)) =
+            (generic.family, element, generic.arguments[0])
+        {
+            return self.b.lanes_type(scalar, count);
+        }
         let mut operands: ir::Operands = element.map(|scalar| ir::Type::scalar(scalar).into()).into_iter().collect();
         for (index, argument) in generic.arguments.iter().enumerate() {
             match (generic.family, *argument) {

@@ -47,7 +47,7 @@ impl Emitter<'_> {
 
     fn new_global(&mut self, variable: &Variable) -> Value {
         let ty = self.ty(variable.ty);
-        let initializer = variable.initializer.map(|value| self.value(value));
+        let initializer = variable.initializer.map(|value| self.global_value(value));
         let class = self.storage_class(variable.storage);
         let global = self.b.new_variable(class, ty, initializer);
         self.interface.push(global);

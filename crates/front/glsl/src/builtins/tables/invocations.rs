@@ -66,7 +66,7 @@ const fn ordering(memory: Memory) -> Slot {
 }
 
 const fn derivative(instruction: Op) -> Row {
-    op(T, &[T], instruction).of(SHORT_FLOATS)
+    special(T, &[T], Special::Derivative(instruction)).of(SHORT_FLOATS)
 }
 
 const fn fence(scope: Slot, semantics: Slot) -> Row {

@@ -172,8 +172,8 @@ table! { Row:
         "bitfieldInsert" => [special(T, &[T, T, INT, INT], Special::Bits(Op::BitFieldInsert, Op::BitFieldInsert)).of(INTEGERS)];
         "bitfieldReverse" => [special(T, &[T], Special::Bits(Op::BitReverse, Op::BitReverse)).of(INTEGERS)];
         "bitCount" => [special(SIGNED_T, &[T], Special::Bits(Op::BitCount, Op::BitCount)).of(INTEGERS)];
-        "findLSB" => [std(free(I32), &[T], G::FindILsb).of(WORDS)];
-        "findMSB" => [row(free(I32), &[T], by_class(G::FindSMsb, G::FindSMsb, G::FindUMsb)).of(WORDS)];
+        "findLSB" => [special(SIGNED_T, &[T], Special::FindBit(G::FindILsb, G::FindILsb)).of(NOT_LONG)];
+        "findMSB" => [special(SIGNED_T, &[T], Special::FindBit(G::FindSMsb, G::FindUMsb)).of(NOT_LONG)];
     }
     since(400, 310).or(ARB_shading_language_packing).or(ARB_gpu_shader5) => {
         "packUnorm2x16" => [std(UINT, &[VEC2], G::PackUnorm2x16)];
@@ -255,8 +255,36 @@ table! { Row:
         "unpackFloat8xfe2m1EXT" => [bitcast(fixed(E2M1, 8), UINT)];
         "unpackFloat16xfe2m1EXT" => [bitcast(fixed(E2M1, 16), UVEC2)];
     }
-    with(EXT_float_e2m3) => { "bitcastExtractfe2m3EXT" => [extract_bits(E2M3)]; }
-    with(EXT_float_e3m2) => { "bitcastExtractfe3m2EXT" => [extract_bits(E3M2)]; }
+    with(EXT_float_e2m3) => {
+        "bitcastExtractfe2m3EXT" => [extract_bits(E2M3)];
+        "packFloat4xfe2m3EXT" => [bitcast(fixed(U8, 3), fixed(E2M3, 4))];
+        "packFloat8xfe2m3EXT" => [bitcast(fixed(U16, 3), fixed(E2M3, 8))];
+        "packFloat16xfe2m3EXT" => [bitcast(fixed(U32, 3), fixed(E2M3, 16))];
+        "unpackFloat4xfe2m3EXT" => [bitcast(fixed(E2M3, 4), fixed(U8, 3))];
+        "unpackFloat8xfe2m3EXT" => [bitcast(fixed(E2M3, 8), fixed(U16, 3))];
+        "unpackFloat16xfe2m3EXT" => [bitcast(fixed(E2M3, 16), fixed(U32, 3))];
+    }
+    with(EXT_float_e3m2) => {
+        "bitcastExtractfe3m2EXT" => [extract_bits(E3M2)];
+        "packFloat4xfe3m2EXT" => [bitcast(fixed(U8, 3), fixed(E3M2, 4))];
+        "packFloat8xfe3m2EXT" => [bitcast(fixed(U16, 3), fixed(E3M2, 8))];
+        "packFloat16xfe3m2EXT" => [bitcast(fixed(U32, 3), fixed(E3M2, 16))];
+        "unpackFloat4xfe3m2EXT" => [bitcast(fixed(E3M2, 4), fixed(U8, 3))];
+        "unpackFloat8xfe3m2EXT" => [bitcast(fixed(E3M2, 8), fixed(U16, 3))];
+        "unpackFloat16xfe3m2EXT" => [bitcast(fixed(E3M2, 16), fixed(U32, 3))];
+    }
+    with(EXT_float_ue8m0) => {
+        "floatue8m0BitsToIntEXT" => [bits_of(UE8M0, I8)];
+        "floatue8m0BitsToUintEXT" => [bits_of(UE8M0, U8)];
+        "intBitsToFloatue8m0EXT" => [bits_of(I8, UE8M0)];
+        "uintBitsToFloatue8m0EXT" => [bits_of(U8, UE8M0)];
+    }
+    with(EXT_float_mxint8) => {
+        "floatmxint8BitsToIntEXT" => [bits_of(MxInt8, I8)];
+        "floatmxint8BitsToUintEXT" => [bits_of(MxInt8, U8)];
+        "intBitsToFloatmxint8EXT" => [bits_of(I8, MxInt8)];
+        "uintBitsToFloatmxint8EXT" => [bits_of(U8, MxInt8)];
+    }
     with(EXT_integer_dot_product) => {
         "dotEXT" => [
             row(resized(32, 1), &[T, T], DOT).of(NOT_LONG).vectors(),

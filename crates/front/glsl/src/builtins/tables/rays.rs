@@ -160,7 +160,10 @@ table! { Row:
             op(VOID, &[HIT, out(floats(3, 3))], Op::HitObjectGetIntersectionTriangleVertexPositionsEXT),
         ];
         "hitObjectSetShaderBindingTableRecordIndexEXT" => [op(VOID, &[HIT, UINT], Op::HitObjectSetShaderBindingTableRecordIndexEXT)];
-        "hitObjectRecordFromQueryEXT" => [op(VOID, &[HIT, QUERY, UINT, ATTRIBUTES], Op::HitObjectRecordFromQueryEXT)];
+        "hitObjectRecordFromQueryEXT" => [
+            op(VOID, &[HIT, QUERY, UINT, ATTRIBUTES], Op::HitObjectRecordFromQueryEXT),
+            op(VOID, &[HIT, QUERY, UINT, ATTRIBUTES, UINT], Op::HitObjectRecordFromQueryEXT),
+        ];
         "hitObjectRecordMissEXT" => [joined(&[&[HIT, UINT, UINT], RAY], Op::HitObjectRecordMissEXT)];
         "hitObjectRecordMissMotionEXT" => [joined(&[&[HIT, UINT, UINT], RAY, &[FLOAT]], Op::HitObjectRecordMissMotionEXT)];
         "hitObjectReorderExecuteEXT" => [

@@ -17,6 +17,8 @@ pub(in crate::builtins) enum View {
     Long,
     /// Vulkan has no use for it, so it is a private variable.
     Unused,
+    /// An old name for the fragment output at location 0.
+    Color,
 }
 
 #[derive(Clone, Copy)]
@@ -106,6 +108,7 @@ const GEOMETRY: Stages = Stages::GEOMETRY;
 const FRAGMENT: Stages = Stages::FRAGMENT;
 const WORKGROUP: Stages = Stages::WORKGROUP;
 const PRIMITIVE: Stages = Stages::PRIMITIVE;
+const TILED: Stages = FRAGMENT.with(Stages::COMPUTE);
 const BEFORE_GEOMETRY: Stages = VERTEX.with(Stages::EVALUATION);
 const LAYER_ARRAY: Needs = with(ARB_shader_viewport_layer_array).or(NV_viewport_array2);
 const GEOMETRY_FEATURE: Needs = since(150, 320).or(EXT_geometry_shader).or(EXT_mesh_shader);
@@ -136,7 +139,7 @@ table! { Variable:
         ];
         "gl_Layer" => [
             output(GEOMETRY, INT, B::Layer),
-            output(BEFORE_GEOMETRY, INT, B::Layer).needs(LAYER_ARRAY),
+            output(BEFORE_GEOMETRY.with(Stages::CONTROL), INT, B::Layer).needs(LAYER_ARRAY),
             input(FRAGMENT, INT, B::Layer).needs(GEOMETRY_FEATURE),
         ];
         "gl_ViewportIndex" => [
@@ -147,6 +150,8 @@ table! { Variable:
         "gl_FragCoord" => [input(FRAGMENT, VEC4, B::FragCoord)];
         "gl_FrontFacing" => [input(FRAGMENT, BOOL, B::FrontFacing)];
         "gl_PointCoord" => [input(FRAGMENT, VEC2, B::PointCoord)];
+        "gl_FragColor" => [output(FRAGMENT, VEC4, B::Position).seen(View::Color)];
+        "gl_FragData" => [output(FRAGMENT, VEC4, B::PointSize).array(32).seen(View::Color)];
         "gl_FragDepth" => [output(FRAGMENT, FLOAT, B::FragDepth)];
         "gl_HelperInvocation" => [input(FRAGMENT, BOOL, B::HelperInvocation).needs(since(450, 310))];
         "gl_NumWorkGroups" => [input(WORKGROUP, UVEC3, B::NumWorkgroups)];
@@ -267,6 +272,11 @@ table! { Variable:
         "gl_WarpIDARM" => [input(ALL, UINT, B::WarpIDARM)];
         "gl_WarpMaxIDARM" => [input(ALL, UINT, B::WarpMaxIDARM)];
     }
+    with(QCOM_tile_shading) => {
+        "gl_TileOffsetQCOM" => [input(TILED, Type::vector(U32, 2), B::TileOffsetQCOM)];
+        "gl_TileDimensionQCOM" => [input(TILED, UVEC3, B::TileDimensionQCOM)];
+        "gl_TileApronSizeQCOM" => [input(TILED, Type::vector(U32, 2), B::TileApronSizeQCOM)];
+    }
     with(NV_shader_sm_builtins) => {
         "gl_WarpsPerSMNV" => [input(ALL, UINT, B::WarpsPerSMNV)];
         "gl_SMCountNV" => [input(ALL, UINT, B::SMCountNV)];
@@ -274,7 +284,7 @@ table! { Variable:
         "gl_SMIDNV" => [input(ALL, UINT, B::SMIDNV)];
     }
     with(NV_conservative_raster_underestimation) => { "gl_FragFullyCoveredNV" => [input(FRAGMENT, BOOL, B::FullyCoveredEXT)]; }
-    with(NV_viewport_array2) => { "gl_ViewportMask" => [output(Stages::LAST_VERTEX, INT, B::ViewportMaskNV).array(0)]; }
+    with(NV_viewport_array2).or(NV_mesh_shader) => { "gl_ViewportMask" => [output(Stages::LAST_VERTEX, INT, B::ViewportMaskNV).array(0)]; }
     with(NV_stereo_view_rendering) => {
         "gl_SecondaryPositionNV" => [output(Stages::LAST_VERTEX, VEC4, B::SecondaryPositionNV)];
         "gl_SecondaryViewportMaskNV" => [output(Stages::LAST_VERTEX, INT, B::SecondaryViewportMaskNV).array(0)];
