@@ -117,3 +117,9 @@ pub fn run(module: &mut Module, steps: &[Step], options: &Options, observer: &mu
 pub fn legalize(module: &mut Module) {
     run(module, &[], &Options::default(), &mut |_, _, _| {});
 }
+
+/// Fixes every specialization constant at its default, and changes no code.
+pub fn specialize(module: &mut Module) {
+    specialize::freeze(module);
+    specialize::fold(module);
+}
