@@ -12,7 +12,7 @@ use scoria_spirv::{DebugInfo, FunctionControl, Op};
 
 use crate::Recipe;
 use crate::support::debug_info::InlinedAt;
-use crate::support::{Cloner, append, regions_of};
+use crate::support::{Cloner, Fuel, append, regions_of};
 
 /// How many instructions inlining may add to a module.
 const BUDGET: usize = 1 << 20;
@@ -36,7 +36,7 @@ struct Summary {
 }
 
 /// `functions` lists callees first. Gives the functions that stay.
-pub(crate) fn run(module: &mut Module, functions: &[Function], goal: Recipe) -> Vec<Function> {
+pub(crate) fn run(module: &mut Module, functions: &[Function], goal: Recipe, fuel: &mut Fuel) -> Vec<Function> {
     if functions.len() < 2 {
         return functions.to_vec();
     }
@@ -45,6 +45,7 @@ pub(crate) fn run(module: &mut Module, functions: &[Function], goal: Recipe) -> 
         cloner: Cloner::new(module),
         module,
         goal,
+        fuel,
         summaries,
         budget: BUDGET,
         staying: Vec::new(),
@@ -97,6 +98,7 @@ fn summarize(module: &Module, functions: &[Function]) -> Table<Function, Summary
 struct Inliner<'m> {
     module: &'m mut Module,
     goal: Recipe,
+    fuel: &'m mut Fuel,
     summaries: Table<Function, Summary>,
     cloner: Cloner,
     budget: usize,
@@ -184,7 +186,9 @@ impl Inliner<'_> {
     fn copy_inst(&mut self, inst: Value, out: &mut Vec<Item>, call: &mut Call, nesting: Nesting) {
         let location = self.relocate(self.module[inst].location, call);
         match (self.module[inst].op, self.module.operands(inst)) {
-            (Op::FunctionCall, &[Operand::Function(callee), ..]) if self.should_inline(callee, nesting) => {
+            (Op::FunctionCall, &[Operand::Function(callee), ..])
+                if self.should_inline(callee, nesting) && self.fuel.spend() =>
+            {
                 return self.inline(inst, callee, location, out, nesting);
             }
             (Op::ExtInst, _)

@@ -85,12 +85,16 @@ pub enum Step {
     Pass(Pass),
 }
 
-/// What stays although no code uses it. Outputs always do.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// These say what stays although no code uses it. Outputs always do.
     pub preserve_bindings: bool,
     pub preserve_interface: bool,
     pub preserve_spec_constants: bool,
+    /// Stops optimizing after this many rewrites, so that a wrong one can be found by bisection. A rewrite
+    /// is an inlined call, a split or promoted variable, a simplified instruction or node, an unrolled loop,
+    /// or one run of another pass.
+    pub rewrite_limit: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,8 +106,8 @@ pub enum Moment {
 /// Is shown the module around each pass.
 pub type Observer<'a> = dyn FnMut(Moment, Pass, &Module) + 'a;
 
-/// Runs `steps`, and leaves the module ready for the writer.
-pub fn run(module: &mut Module, steps: &[Step], options: &Options, observer: &mut Observer<'_>) {
+/// Runs `steps`, and leaves the module ready for the writer. Gives the number of rewrites.
+pub fn run(module: &mut Module, steps: &[Step], options: &Options, observer: &mut Observer<'_>) -> u64 {
     let mut driver = Driver::new(module, options, observer);
     for &step in steps.iter().chain(&[Step::Pass(Pass::LowerExits)]) {
         match step {
@@ -111,6 +115,7 @@ pub fn run(module: &mut Module, steps: &[Step], options: &Options, observer: &mu
             Step::Pass(pass) => _ = driver.pass(pass),
         }
     }
+    driver.fuel.spent()
 }
 
 /// Does only what the writer needs.

@@ -11,13 +11,14 @@ use scoria_ir::{
 use scoria_spirv::{DebugInfo, Op};
 use smallvec::SmallVec;
 
-use crate::support::{Substitution, append, debug_info, has_fixed_path, is_chain, is_plain_access, regions_of};
+use crate::support::{Fuel, Substitution, append, debug_info, has_fixed_path, is_chain, is_plain_access, regions_of};
 
-pub(crate) fn run(module: &mut Module, function: Function) -> bool {
+pub(crate) fn run(module: &mut Module, function: Function, fuel: &mut Fuel) -> bool {
     let Some(body) = module[function].body.filter(|_| !module[function].locals.is_empty()) else { return false };
     let mut survey = Survey::new(module, function);
     survey.region(module, body);
     survey.finish();
+    survey.variables.iter_mut().for_each(|variable| variable.is_promoted = variable.is_promoted && fuel.spend());
     if !survey.variables.iter().any(|variable| variable.is_promoted) {
         return false;
     }

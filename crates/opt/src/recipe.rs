@@ -2,7 +2,7 @@
 
 use scoria_ir::{Function, Module};
 
-use crate::support::{Facts, debug_info};
+use crate::support::{Facts, Fuel, debug_info};
 use crate::{
     Moment, Observer, Options, Pass, Recipe, dead_code, dead_globals, hoist_tables, inline, localize, lower_exits,
     promote, simplify, specialize, split, strip, unroll,
@@ -20,12 +20,21 @@ pub(crate) struct Driver<'a, 'o> {
     functions: Vec<Function>,
     /// How many more instructions unrolling may add.
     unroll_budget: usize,
+    pub fuel: Fuel,
 }
 
 impl<'a, 'o> Driver<'a, 'o> {
     pub(crate) fn new(module: &'a mut Module, options: &'a Options, observer: &'a mut Observer<'o>) -> Self {
         let functions = module.reachable_functions();
-        Self { module, options, observer, goal: Recipe::Speed, functions, unroll_budget: unroll::BUDGET }
+        Self {
+            module,
+            options,
+            observer,
+            goal: Recipe::Speed,
+            functions,
+            unroll_budget: unroll::BUDGET,
+            fuel: Fuel::new(options.rewrite_limit),
+        }
     }
 
     pub(crate) fn recipe(&mut self, recipe: Recipe) {
@@ -48,27 +57,35 @@ impl<'a, 'o> Driver<'a, 'o> {
 
     /// Runs one pass, and says whether it may have made work for another round.
     pub(crate) fn pass(&mut self, pass: Pass) -> bool {
+        let may_run = match pass {
+            Pass::Inline | Pass::SplitAggregates | Pass::Promote | Pass::Simplify | Pass::Unroll => self.fuel.is_left(),
+            Pass::LocalizeGlobals | Pass::DeadCode | Pass::HoistTables | Pass::DeadGlobals => self.fuel.spend(),
+            _ => true,
+        };
+        if !may_run {
+            return false;
+        }
         (self.observer)(Moment::Before, pass, self.module);
-        let (module, functions) = (&mut *self.module, &mut self.functions);
+        let (module, functions, fuel) = (&mut *self.module, &mut self.functions, &mut self.fuel);
         let mut made_work = false;
         let mut each = |module: &mut Module, run: &mut dyn FnMut(&mut Module, Function) -> bool| {
             functions.iter().for_each(|&function| made_work |= run(module, function));
         };
         match pass {
-            Pass::SplitAggregates => each(module, &mut split::run),
-            Pass::Promote => each(module, &mut promote::run),
+            Pass::SplitAggregates => each(module, &mut |module, function| split::run(module, function, fuel)),
+            Pass::Promote => each(module, &mut |module, function| promote::run(module, function, fuel)),
             Pass::Simplify => {
                 let facts = Facts::of(module);
-                each(module, &mut |module, function| simplify::run(module, function, &facts));
+                each(module, &mut |module, function| simplify::run(module, function, &facts, fuel));
             }
             Pass::DeadCode => {
                 let facts = Facts::of(module);
                 each(module, &mut |module, function| dead_code::run(module, function, &facts));
             }
-            Pass::Unroll => {
-                each(module, &mut |module, function| unroll::run(module, function, self.goal, &mut self.unroll_budget))
-            }
-            Pass::Inline => *functions = inline::run(module, functions, self.goal),
+            Pass::Unroll => each(module, &mut |module, function| {
+                unroll::run(module, function, self.goal, &mut self.unroll_budget, fuel)
+            }),
+            Pass::Inline => *functions = inline::run(module, functions, self.goal, fuel),
             Pass::LocalizeGlobals => localize::run(module, functions, self.options),
             Pass::HoistTables => hoist_tables::run(module, functions),
             Pass::DeadGlobals => dead_globals::run(module, self.options),

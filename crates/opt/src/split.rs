@@ -9,7 +9,7 @@ use scoria_ir::{
 };
 use scoria_spirv::{Decoration, Op};
 
-use crate::support::{Substitution, append, is_chain, is_plain_access, regions_of};
+use crate::support::{Fuel, Substitution, append, is_chain, is_plain_access, regions_of};
 
 /// The most parts that one struct or array is split into.
 const MOST_PARTS: u32 = 256;
@@ -25,7 +25,7 @@ struct Part {
     flags: Flags,
 }
 
-pub(crate) fn run(module: &mut Module, function: Function) -> bool {
+pub(crate) fn run(module: &mut Module, function: Function, fuel: &mut Fuel) -> bool {
     let mut tree = Tree { parts: Vec::new(), part_of: Table::default() };
     for &local in module[function].locals.iter().filter(|&&local| module[local].op == Op::Variable) {
         if let Some(ty) = module.pointee(module[local].ty).filter(|&ty| splittable_parts(module, ty).is_some()) {
@@ -39,12 +39,15 @@ pub(crate) fn run(module: &mut Module, function: Function) -> bool {
     let roots = tree.parts.len();
     let Some(body) = module[function].body.filter(|_| roots > 0) else { return false };
     tree.scan(module, body);
+    tree.parts[..roots]
+        .iter_mut()
+        .for_each(|root| root.stays_whole = root.stays_whole || root.first_child.is_none() || !fuel.spend());
     if !(0..roots).any(|root| tree.split_children(root).is_some()) {
         return false;
     }
     tree.part_of.clear();
     for (index, root) in tree.parts[..roots].iter().enumerate() {
-        if let (Some(variable), Some(_), false) = (root.variable, root.first_child, root.stays_whole) {
+        if let (Some(variable), false) = (root.variable, root.stays_whole) {
             *tree.part_of.entry(variable) = Some(index as u32);
         }
     }

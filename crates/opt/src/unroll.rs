@@ -9,17 +9,17 @@ use scoria_ir::{Effect, Function, Item, Module, Node, NodeKind, Operand, Operand
 use scoria_spirv::{LoopControl, Op};
 
 use crate::Recipe;
-use crate::support::{Cloner, edit_regions, redirect};
+use crate::support::{Cloner, Fuel, edit_regions, redirect};
 
 /// How many instructions unrolling may add to a module.
 pub(crate) const BUDGET: usize = 1 << 20;
 const MOST_ROUNDS: usize = 1024;
 /// How many instructions one loop may become, for speed and for size.
-const MOST_SIZE: [usize; 2] = [1 << 16, 256];
+const MOST_SIZE: [usize; 2] = [1 << 14, 256];
 /// How long a chain of instructions a test or a step may be.
 const MOST_DEPTH: u32 = 16;
 
-pub(crate) fn run(module: &mut Module, function: Function, goal: Recipe, budget: &mut usize) -> bool {
+pub(crate) fn run(module: &mut Module, function: Function, goal: Recipe, budget: &mut usize, fuel: &mut Fuel) -> bool {
     let Some(body) = module[function].body else { return false };
     let mut cloner = None;
     edit_regions(module, body, &mut |module, region| {
@@ -39,7 +39,7 @@ pub(crate) fn run(module: &mut Module, function: Function, goal: Recipe, budget:
                 .regions()
                 .for_each(|inner| module.walk_regions(inner, &mut |inner| size += 1 + module[inner].items.len()));
             let growth = size * rounds.saturating_sub(1);
-            if growth <= MOST_SIZE[goal as usize].min(*budget) {
+            if growth <= MOST_SIZE[goal as usize].min(*budget) && fuel.spend() {
                 *budget -= growth;
                 found.unroll(module, rounds, cloner.get_or_insert_with(|| Cloner::new(module)));
             }

@@ -10,7 +10,7 @@ use scoria_spirv::Op;
 
 use super::Simplifier;
 use super::joins::{break_args, onward_args};
-use crate::support::redirect;
+use crate::support::{redirect, regions_of};
 
 /// How the region around a node ends, if control does not go on after the node.
 type End = Option<Terminator>;
@@ -42,7 +42,7 @@ impl Simplifier<'_> {
         self.module[region].items = items;
         let mut end = early_end.unwrap_or_else(|| std::mem::take(&mut self.module[region].terminator));
         end.map_values(|used| self.substitution.get(used));
-        while self.merge_last_exit(first_item, &mut end) {}
+        while self.fuel.is_left() && self.merge_last_exit(first_item, &mut end) {}
         end
     }
 
@@ -66,6 +66,11 @@ impl Simplifier<'_> {
     fn node(&mut self, node: Node) -> End {
         self.module[node].kind.map_values(|used| self.substitution.get(used));
         match self.module[node].kind {
+            _ if !self.fuel.spend() => {
+                regions_of(self.module, node).into_iter().for_each(|region| self.region(region));
+                self.push(node);
+                None
+            }
             NodeKind::If { condition, then, otherwise } => self.branch(node, condition, [then, otherwise]),
             NodeKind::Switch { selector, .. } => self.switch(node, selector),
             NodeKind::Loop { body, continuing, .. } => self.repeat(node, body, continuing),

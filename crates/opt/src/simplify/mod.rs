@@ -26,13 +26,13 @@ use scoria_spirv::{Class, Op};
 use self::joins::Edges;
 use self::memory::Memory;
 use self::scopes::{Scope, Scopes};
-use crate::support::{Facts, Substitution};
+use crate::support::{Facts, Fuel, Substitution};
 
 const MOST_WALKS: usize = 4;
 /// How many rules may rewrite one instruction in turn.
 const MOST_REWRITES: usize = 8;
 
-pub(crate) fn run(module: &mut Module, function: Function, facts: &Facts) -> bool {
+pub(crate) fn run(module: &mut Module, function: Function, facts: &Facts, fuel: &mut Fuel) -> bool {
     let Some(body) = module[function].body else { return false };
     let mut substitution = Substitution::new(module);
     for _ in 0..MOST_WALKS {
@@ -47,6 +47,7 @@ pub(crate) fn run(module: &mut Module, function: Function, facts: &Facts) -> boo
             learnt_late: false,
             module,
             facts,
+            fuel,
             substitution: &mut substitution,
         };
         simplifier.region(body);
@@ -69,6 +70,7 @@ enum Reduced {
 struct Simplifier<'a> {
     module: &'a mut Module,
     facts: &'a Facts,
+    fuel: &'a mut Fuel,
     substitution: &'a mut Substitution,
     scopes: Scopes,
     /// The instructions seen so far, with their hashes. One that is out of scope gets overwritten.
@@ -91,6 +93,7 @@ impl Simplifier<'_> {
         self.location = self.module[inst].location;
         let result = self.place(inst);
         if result != inst {
+            self.fuel.spend();
             self.substitution.replace(inst, result);
         }
     }
@@ -106,6 +109,7 @@ impl Simplifier<'_> {
     #[inline]
     fn place(&mut self, inst: Value) -> Value {
         let older = match (self.module[inst].op, self.module.effect(inst)) {
+            _ if !self.fuel.is_left() => None,
             (Op::Load, Effect::Reads) => self.load(inst),
             (Op::Store, _) => {
                 self.store(inst);
@@ -244,6 +248,7 @@ impl Simplifier<'_> {
         if (self.module[inst].op, self.module.operands(inst)) == (op, operands) {
             return None;
         }
+        self.fuel.spend();
         self.module.rewrite(inst, op, operands);
         Some(Reduced::Rewritten)
     }

@@ -4,11 +4,13 @@ pub(crate) mod debug_info;
 
 mod cloner;
 mod facts;
+mod fuel;
 mod substitution;
 mod variables;
 
 pub(crate) use cloner::Cloner;
 pub(crate) use facts::{Access, Facts};
+pub(crate) use fuel::Fuel;
 pub(crate) use substitution::Substitution;
 pub(crate) use variables::{Usage, Variables, change_class, has_fixed_path, is_chain, is_plain_access};
 

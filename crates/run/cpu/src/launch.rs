@@ -22,7 +22,12 @@ pub struct Outputs {
 }
 
 /// Runs a compute shader. Specialization constants take their defaults.
-pub fn dispatch(module: &Module, settings: &Settings, workgroups: [u32; 3], resources: &mut Resources) -> Result<Report, Error> {
+pub fn dispatch(
+    module: &Module,
+    settings: &Settings,
+    workgroups: [u32; 3],
+    resources: &mut Resources,
+) -> Result<Report, Error> {
     let program = compile(module, settings, resources, &[ExecutionModel::GLCompute])?;
     let count = workgroups.iter().try_fold(program.width, |count, &side| count.checked_mul(side as usize));
     let count = count.ok_or_else(|| Error::Setup("there are too many workgroups to count".to_owned()))?;
@@ -35,19 +40,29 @@ pub fn dispatch(module: &Module, settings: &Settings, workgroups: [u32; 3], reso
             BuiltIn::LocalInvocationId => unflatten(lane, size)[axis],
             BuiltIn::LocalInvocationIndex => lane as u32,
             BuiltIn::WorkgroupId => workgroup[axis],
-            BuiltIn::GlobalInvocationId => workgroup[axis].wrapping_mul(size[axis]).wrapping_add(unflatten(lane, size)[axis]),
+            BuiltIn::GlobalInvocationId => {
+                workgroup[axis].wrapping_mul(size[axis]).wrapping_add(unflatten(lane, size)[axis])
+            }
             BuiltIn::NumWorkgroups => workgroups[axis],
             BuiltIn::WorkgroupSize => size[axis],
             _ => 0,
         })
     };
-    Launch { program: &program, count, workgroups: Some(workgroups), inputs: &inputs }.run(settings, resources).map(|(report, _)| report)
+    Launch { program: &program, count, workgroups: Some(workgroups), inputs: &inputs }
+        .run(settings, resources)
+        .map(|(report, _)| report)
 }
 
 /// Runs a vertex or fragment shader `count` times. Each four fragments in a row are a quad: top left, top
 /// right, bottom left, bottom right. `inputs` is not asked for the subgroup built-ins, and an input
 /// that is interpolated anywhere in the pixel has the one value that it gives.
-pub fn shade(module: &Module, settings: &Settings, count: usize, inputs: &Inputs<'_>, resources: &mut Resources) -> Result<(Report, Outputs), Error> {
+pub fn shade(
+    module: &Module,
+    settings: &Settings,
+    count: usize,
+    inputs: &Inputs<'_>,
+    resources: &mut Resources,
+) -> Result<(Report, Outputs), Error> {
     let program = compile(module, settings, resources, &[ExecutionModel::Vertex, ExecutionModel::Fragment])?;
     Launch { program: &program, count, workgroups: None, inputs }.run(settings, resources)
 }
@@ -72,11 +87,16 @@ struct Share {
 impl Launch<'_> {
     fn run(&self, settings: &Settings, resources: &mut Resources) -> Result<(Report, Outputs), Error> {
         let batches = self.count.div_ceil(self.program.width);
-        let (next, threads) = (AtomicUsize::new(0), if settings.is_checked { 1 } else { settings.threads.min(batches) });
+        let (next, threads) =
+            (AtomicUsize::new(0), if settings.is_checked { 1 } else { settings.threads.min(batches) });
         let shares: Vec<Share> = std::thread::scope(|scope| {
             let others: Vec<_> = (1..threads).map(|_| scope.spawn(|| self.work(&next, batches))).collect();
             let own = self.work(&next, batches);
-            others.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).chain([own]).collect()
+            others
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .chain([own])
+                .collect()
         });
 
         let mut all = Share::default();
@@ -120,7 +140,8 @@ impl Launch<'_> {
             }
         }
         let objects = program.objects.iter().zip(&machine.memory.objects);
-        share.report.written = objects.filter(|(_, state)| state.was_written).filter_map(|(object, _)| object.binding).collect();
+        share.report.written =
+            objects.filter(|(_, state)| state.was_written).filter_map(|(object, _)| object.binding).collect();
         (share.report.findings, share.printed) = (machine.findings, machine.printed);
         share
     }
@@ -129,8 +150,16 @@ impl Launch<'_> {
         let Batch { number, lanes } = machine.batch;
         for slot in &self.program.inputs {
             for lane in 0..lanes {
-                let bits = subgroup_input(slot.port, lane, self.program).unwrap_or_else(|| (self.inputs)(number * self.program.width + lane, slot.port));
-                machine.store(slot.object, slot.offset, slot.bytes, lane, slot.port.scalar.truncate(bits), Poison::NONE);
+                let bits = subgroup_input(slot.port, lane, self.program)
+                    .unwrap_or_else(|| (self.inputs)(number * self.program.width + lane, slot.port));
+                machine.store(
+                    slot.object,
+                    slot.offset,
+                    slot.bytes,
+                    lane,
+                    slot.port.scalar.truncate(bits),
+                    Poison::NONE,
+                );
             }
         }
     }
@@ -156,10 +185,16 @@ fn subgroup_input(port: Port, lane: usize, program: &Program) -> Option<u64> {
 
 fn collect_outputs(machine: &mut Machine<'_>) -> Outputs {
     let (program, lanes) = (machine.program, 0..machine.batch.lanes);
-    let mut outputs = Outputs { values: BTreeMap::new(), discarded: lanes.clone().map(|lane| machine.discarded.contains(lane)).collect() };
+    let mut outputs = Outputs {
+        values: BTreeMap::new(),
+        discarded: lanes.clone().map(|lane| machine.discarded.contains(lane)).collect(),
+    };
     for slot in &program.outputs {
         let value = |lane: usize| {
-            let at = machine.memory.locate(slot.object, slot.offset, slot.bytes, lane).filter(|_| !machine.discarded.contains(lane))?;
+            let at = machine
+                .memory
+                .locate(slot.object, slot.offset, slot.bytes, lane)
+                .filter(|_| !machine.discarded.contains(lane))?;
             let (bits, poison) = machine.memory.read(slot.object, at, slot.bytes);
             (poison != Poison::UNWRITTEN && machine.require_defined(poison, lane)).then_some(bits)
         };

@@ -67,7 +67,10 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Invocation {
-    Compute { workgroup: [u32; 3], local: [u32; 3] },
+    Compute {
+        workgroup: [u32; 3],
+        local: [u32; 3],
+    },
     /// A vertex or a fragment, by its number in the run.
     Numbered(usize),
 }
@@ -75,7 +78,9 @@ pub enum Invocation {
 impl fmt::Display for Invocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Compute { workgroup: [x, y, z], local: [i, j, k] } => write!(f, "invocation ({i}, {j}, {k}) of workgroup ({x}, {y}, {z})"),
+            Self::Compute { workgroup: [x, y, z], local: [i, j, k] } => {
+                write!(f, "invocation ({i}, {j}, {k}) of workgroup ({x}, {y}, {z})")
+            }
             Self::Numbered(number) => write!(f, "invocation {number}"),
         }
     }

@@ -57,15 +57,25 @@ impl Image {
     }
 
     fn level_start(&self, level: u32) -> usize {
-        let texels = |level: u32| self.level_size(level).iter().chain([&self.layers, &self.samples]).map(|&n| n as usize).product::<usize>();
+        let texels = |level: u32| {
+            self.level_size(level).iter().chain([&self.layers, &self.samples]).map(|&n| n as usize).product::<usize>()
+        };
         (0..level).map(texels).sum()
     }
 
     /// The index into `texels`, if everything is in range.
     pub fn texel_index(&self, at: [i32; 3], layer: u32, level: u32, sample: u32) -> Option<usize> {
         let [width, height, depth] = self.level_size(level);
-        let steps = [(layer, self.layers), (at[2] as u32, depth), (at[1] as u32, height), (at[0] as u32, width), (sample, self.samples)];
-        let within = steps.into_iter().try_fold(0, |index, (at, count)| (at < count).then(|| index * count as usize + at as usize))?;
+        let steps = [
+            (layer, self.layers),
+            (at[2] as u32, depth),
+            (at[1] as u32, height),
+            (at[0] as u32, width),
+            (sample, self.samples),
+        ];
+        let within = steps
+            .into_iter()
+            .try_fold(0, |index, (at, count)| (at < count).then(|| index * count as usize + at as usize))?;
         (level < self.levels).then(|| self.level_start(level) + within)
     }
 
@@ -96,12 +106,17 @@ enum Channel {
 impl Channel {
     fn quantize(self, bits: u32, width: u32) -> u32 {
         let (value, spare) = (f32::from_bits(bits), 32 - width);
-        let steps = |lowest: f32, count: u32| ((value.clamp(lowest, 1.0) * count as f32).round_ties_even() / count as f32).to_bits();
+        let steps = |lowest: f32, count: u32| {
+            ((value.clamp(lowest, 1.0) * count as f32).round_ties_even() / count as f32).to_bits()
+        };
         match self {
             Self::Float if width == 32 => bits,
             Self::Float if width == 16 => (Scalar::F16.decode(Scalar::F16.encode(value.into())) as f32).to_bits(),
             // An unsigned half with a shorter fraction.
-            Self::Float => (Scalar::F16.decode(Scalar::F16.encode(value.max(0.0).into()) >> (15 - width) << (15 - width)) as f32).to_bits(),
+            Self::Float => {
+                (Scalar::F16.decode(Scalar::F16.encode(value.max(0.0).into()) >> (15 - width) << (15 - width)) as f32)
+                    .to_bits()
+            }
             Self::Unorm | Self::Snorm if value.is_nan() => 0,
             Self::Unorm => steps(0.0, u32::MAX >> spare),
             Self::Snorm => steps(-1.0, u32::MAX >> (spare + 1)),

@@ -125,15 +125,22 @@ impl Compiler<'_> {
             NodeKind::Block { body } => self.region(*body, |_| {})?,
             NodeKind::If { condition, then, otherwise } => {
                 let (condition, second) = (self.data(*condition)?[0], self.new_join(Regs::new()));
-                self.region(*then, |compiler| compiler.push_skipping(Step::Branch { condition, when: false, join: second.number, region_end: 0 }))?;
+                self.region(*then, |compiler| {
+                    compiler.push_skipping(Step::Branch { condition, when: false, join: second.number, region_end: 0 })
+                })?;
                 self.region(*otherwise, |compiler| compiler.label(&second))?;
             }
             NodeKind::Switch { selector, cases } => {
-                let entries = cases.iter().map(|case| self.join_for(&self.module[case.body].params)).collect::<Compiled<Vec<Join>>>()?;
+                let entries = cases
+                    .iter()
+                    .map(|case| self.join_for(&self.module[case.body].params))
+                    .collect::<Compiled<Vec<Join>>>()?;
                 cases.iter().zip(&entries).try_for_each(|(case, entry)| self.pass(&entry.params, &case.args))?;
                 let numbered = || cases.iter().zip(entries.iter().map(|entry| entry.number));
-                let default = numbered().find(|(case, _)| case.is_default).map_or(target.merge.number, |(_, join)| join);
-                let by_value = numbered().flat_map(|(case, join)| case.values.iter().map(move |&bits| (bits, join))).collect();
+                let default =
+                    numbered().find(|(case, _)| case.is_default).map_or(target.merge.number, |(_, join)| join);
+                let by_value =
+                    numbered().flat_map(|(case, join)| case.values.iter().map(move |&bits| (bits, join))).collect();
                 let selector = self.data(*selector)?[0];
                 self.push(Step::Switch { selector, cases: by_value, default });
                 for (index, case) in cases.iter().enumerate() {
@@ -163,7 +170,9 @@ impl Compiler<'_> {
         let next = match terminator {
             Terminator::Break(_, args) => return self.jump(&target.merge, args),
             Terminator::Continue(_, args) | Terminator::Fallthrough(_, args) => return self.jump(&target.onward, args),
-            Terminator::Return(value) => return self.jump(&self.calls.last().cloned().unwrap_or_default(), value.as_slice()),
+            Terminator::Return(value) => {
+                return self.jump(&self.calls.last().cloned().unwrap_or_default(), value.as_slice());
+            }
             Terminator::Repeat(_, next) => next,
             Terminator::RepeatIf { condition, when, next, results, .. } => {
                 self.pass(&target.merge.params, results)?;
@@ -179,7 +188,10 @@ impl Compiler<'_> {
             Terminator::Unreachable => {
                 self.emit(|machine| {
                     if let Some(lane) = std::mem::take(&mut machine.active).mask.iter().next() {
-                        let (message, invocation) = ("code that is marked unreachable runs".to_owned(), machine.invocation(machine.batch.number, lane));
+                        let (message, invocation) = (
+                            "code that is marked unreachable runs".to_owned(),
+                            machine.invocation(machine.batch.number, lane),
+                        );
                         machine.report(Kind::Unreachable, machine.step, message, invocation, (None, None));
                     }
                 });

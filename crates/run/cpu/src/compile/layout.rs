@@ -47,12 +47,19 @@ impl Compiler<'_> {
         match (self.module[ty], matrix.stride) {
             (TypeKind::Vector { .. }, Some(stride)) if matrix.is_row_major => Ok(stride),
             (TypeKind::Vector { element, .. }, _) => self.size_of(element, MatrixLayout::NATURAL),
-            (TypeKind::Matrix { column, .. }, Some(_)) if matrix.is_row_major => self.stride(column, MatrixLayout::NATURAL),
-            (TypeKind::Matrix { .. }, Some(stride))
-            | (TypeKind::Array { stride: Some(stride), .. } | TypeKind::RuntimeArray { stride: Some(stride), .. }, _) => Ok(stride),
-            (TypeKind::Matrix { column: part, .. } | TypeKind::Array { element: part, .. } | TypeKind::RuntimeArray { element: part, .. }, _) => {
-                self.size_of(part, matrix)?.checked_next_multiple_of(4).ok_or_else(|| self.too_large())
+            (TypeKind::Matrix { column, .. }, Some(_)) if matrix.is_row_major => {
+                self.stride(column, MatrixLayout::NATURAL)
             }
+            (TypeKind::Matrix { .. }, Some(stride))
+            | (TypeKind::Array { stride: Some(stride), .. } | TypeKind::RuntimeArray { stride: Some(stride), .. }, _) => {
+                Ok(stride)
+            }
+            (
+                TypeKind::Matrix { column: part, .. }
+                | TypeKind::Array { element: part, .. }
+                | TypeKind::RuntimeArray { element: part, .. },
+                _,
+            ) => self.size_of(part, matrix)?.checked_next_multiple_of(4).ok_or_else(|| self.too_large()),
             _ => Err(self.unsupported(format_args!("indexing the type {}", self.module.type_text(ty)))),
         }
     }
@@ -61,11 +68,13 @@ impl Compiler<'_> {
     pub(crate) fn members(&self, members: &[Member]) -> Compiled<Vec<(u32, MatrixLayout)>> {
         let mut end = 0u32;
         let place = |member: &Member| {
-            let (declared, matrix) = (member.decoration(Decoration::Offset).and_then(|decor| decor.literal()), MatrixLayout::of(member));
+            let (declared, matrix) =
+                (member.decoration(Decoration::Offset).and_then(|decor| decor.literal()), MatrixLayout::of(member));
             if let Some(offset) = declared {
                 return Ok((offset, matrix));
             }
-            let next = end.checked_add(self.size_of(member.ty, matrix)?).and_then(|next| next.checked_next_multiple_of(4));
+            let next =
+                end.checked_add(self.size_of(member.ty, matrix)?).and_then(|next| next.checked_next_multiple_of(4));
             Ok((std::mem::replace(&mut end, next.ok_or_else(|| self.too_large())?), matrix))
         };
         members.iter().map(place).collect()
@@ -87,7 +96,9 @@ impl Compiler<'_> {
                 end
             }
             TypeKind::Other { op, .. } => return Err(self.unsupported(op)),
-            TypeKind::Vector { element: part, .. } | TypeKind::Matrix { column: part, .. } | TypeKind::Array { element: part, .. } => {
+            TypeKind::Vector { element: part, .. }
+            | TypeKind::Matrix { column: part, .. }
+            | TypeKind::Array { element: part, .. } => {
                 let last = module.part_count(ty).unwrap_or(0).saturating_sub(1).checked_mul(self.stride(ty, matrix)?);
                 last.zip(Some(self.size_of(part, matrix)?)).and_then(|(last, size)| last.checked_add(size))
             }
@@ -105,11 +116,15 @@ impl Compiler<'_> {
         let module = self.module;
         let field = |offset: u32, scalar: Scalar| Field { offset, bytes: bytes_of(scalar), scalar };
         match module[ty] {
-            _ if fields.len() > MOST_FIELDS => return Err(self.unsupported(format_args!("a value of over {MOST_FIELDS} scalars"))),
+            _ if fields.len() > MOST_FIELDS => {
+                return Err(self.unsupported(format_args!("a value of over {MOST_FIELDS} scalars")));
+            }
             TypeKind::Void => {}
             TypeKind::Scalar(scalar) => fields.push(field(offset, scalar)),
             TypeKind::Image(_) | TypeKind::Sampler => fields.push(field(offset, Scalar::U32)),
-            TypeKind::SampledImage(_) => fields.extend([field(offset, Scalar::U32), field(offset.wrapping_add(4), Scalar::U32)]),
+            TypeKind::SampledImage(_) => {
+                fields.extend([field(offset, Scalar::U32), field(offset.wrapping_add(4), Scalar::U32)])
+            }
             TypeKind::Pointer { .. } => fields.push(field(offset, Scalar::U64)),
             TypeKind::Struct(id) => {
                 for (member, (start, matrix)) in module[id].members.iter().zip(self.members(&module[id].members)?) {
@@ -118,7 +133,9 @@ impl Compiler<'_> {
             }
             TypeKind::Other { op, .. } => return Err(self.unsupported(op)),
             TypeKind::RuntimeArray { .. } => return Err(self.unsupported("an array without a length as a value")),
-            TypeKind::Vector { element: part, .. } | TypeKind::Matrix { column: part, .. } | TypeKind::Array { element: part, .. } => {
+            TypeKind::Vector { element: part, .. }
+            | TypeKind::Matrix { column: part, .. }
+            | TypeKind::Array { element: part, .. } => {
                 let stride = self.stride(ty, matrix)?;
                 for index in 0..module.part_count(ty).unwrap_or(0).min(MOST_FIELDS as u32 + 2) {
                     self.add_fields(part, matrix, offset.wrapping_add(index.wrapping_mul(stride)), fields)?;
@@ -134,7 +151,10 @@ impl Compiler<'_> {
         match module[ty] {
             TypeKind::SampledImage(_) => 2,
             TypeKind::Struct(id) => module[id].members.iter().map(|member| self.reg_count(member.ty)).sum(),
-            _ => module.part_count(ty).zip(module.part_type(ty, 0)).map_or(1, |(count, part)| count as usize * self.reg_count(part)),
+            _ => module
+                .part_count(ty)
+                .zip(module.part_type(ty, 0))
+                .map_or(1, |(count, part)| count as usize * self.reg_count(part)),
         }
     }
 }

@@ -31,13 +31,29 @@ pub(crate) type Compiled<T> = Result<T, Error>;
 pub(crate) enum Step {
     Do(Box<dyn Fn(&mut Machine<'_>) + Send + Sync>),
     /// Wakes the lanes that wait at `join`. If there are none, goes to the end of the region.
-    Label { join: usize, region_end: usize },
+    Label {
+        join: usize,
+        region_end: usize,
+    },
     /// Parks every running lane.
-    Jump { join: usize },
+    Jump {
+        join: usize,
+    },
     /// Parks the lanes whose condition is `when`.
-    Branch { condition: Reg, when: bool, join: usize, region_end: usize },
-    Switch { selector: Reg, cases: FxHashMap<u64, usize>, default: usize },
-    Repeat { header: usize },
+    Branch {
+        condition: Reg,
+        when: bool,
+        join: usize,
+        region_end: usize,
+    },
+    Switch {
+        selector: Reg,
+        cases: FxHashMap<u64, usize>,
+        default: usize,
+    },
+    Repeat {
+        header: usize,
+    },
     Barrier,
 }
 
@@ -96,17 +112,32 @@ pub(crate) struct Compiler<'m> {
     depth: usize,
 }
 
-pub(crate) fn compile(module: &Module, settings: &Settings, resources: &Resources, stages: &[ExecutionModel]) -> Compiled<Program> {
+pub(crate) fn compile(
+    module: &Module,
+    settings: &Settings,
+    resources: &Resources,
+    stages: &[ExecutionModel],
+) -> Compiled<Program> {
     let mut module = module.clone();
     scoria_opt::specialize(&mut module);
-    let entry = module.entry_points.get(settings.entry_point).ok_or_else(|| Error::Setup("the module has no such entry point".to_owned()))?;
+    let entry = module
+        .entry_points
+        .get(settings.entry_point)
+        .ok_or_else(|| Error::Setup("the module has no such entry point".to_owned()))?;
     if !stages.contains(&entry.model) {
         return Err(Error::Unsupported(format!("running a {} shader this way", entry.model), None));
     }
     if !settings.subgroup_size.is_power_of_two() || settings.subgroup_size > 128 {
-        return Err(Error::Setup(format!("a subgroup's size is a power of two up to 128, not {}", settings.subgroup_size)));
+        return Err(Error::Setup(format!(
+            "a subgroup's size is a power of two up to 128, not {}",
+            settings.subgroup_size
+        )));
     }
-    let workgroup_size = if entry.model == ExecutionModel::GLCompute { workgroup_size(&module, entry)? } else { [GRAPHICS_WIDTH as u32, 1, 1] };
+    let workgroup_size = if entry.model == ExecutionModel::GLCompute {
+        workgroup_size(&module, entry)?
+    } else {
+        [GRAPHICS_WIDTH as u32, 1, 1]
+    };
     let is_narrow = |capability: &Capability| ["8", "16"].iter().any(|bits| capability.to_string().contains(bits));
     let program = Program {
         width: workgroup_size.iter().product::<u32>() as usize,
@@ -122,7 +153,8 @@ pub(crate) fn compile(module: &Module, settings: &Settings, resources: &Resource
         program,
         location: None,
         subject: String::new(),
-        has_derivatives: entry.model == ExecutionModel::Fragment || entry.modes.iter().any(|mode| mode.kind == ExecutionMode::DerivativeGroupLinearKHR),
+        has_derivatives: entry.model == ExecutionModel::Fragment
+            || entry.modes.iter().any(|mode| mode.kind == ExecutionMode::DerivativeGroupLinearKHR),
         bindings: FxHashMap::default(),
         push_constants: 0,
         held: Table::default(),
@@ -147,15 +179,29 @@ pub(crate) fn compile(module: &Module, settings: &Settings, resources: &Resource
 }
 
 fn workgroup_size(module: &Module, entry: &EntryPoint) -> Compiled<[u32; 3]> {
-    let is_size = |&&global: &&Value| module.decoration(global, Decoration::BuiltIn).and_then(|decor| decor.literal()) == Some(BuiltIn::WorkgroupSize.0);
-    let mode = entry.modes.iter().find(|mode| matches!(mode.kind, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId));
-    let operands = module.globals.iter().filter(|&&global| module.is_constant(global)).find(is_size).map(|&constant| module.operands(constant));
+    let is_size = |&&global: &&Value| {
+        module.decoration(global, Decoration::BuiltIn).and_then(|decor| decor.literal())
+            == Some(BuiltIn::WorkgroupSize.0)
+    };
+    let mode =
+        entry.modes.iter().find(|mode| matches!(mode.kind, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId));
+    let operands = module
+        .globals
+        .iter()
+        .filter(|&&global| module.is_constant(global))
+        .find(is_size)
+        .map(|&constant| module.operands(constant));
     let sides = operands.or(mode.map(|mode| &mode.operands[..])).unwrap_or_default();
-    let sides: Option<Vec<u32>> = sides.iter().map(|side| side.literal().or_else(|| module.as_u32(side.value()?))).collect();
-    let size: [u32; 3] = sides.and_then(|sides| sides.try_into().ok()).ok_or_else(|| Error::Setup("the shader has no workgroup size".to_owned()))?;
+    let sides: Option<Vec<u32>> =
+        sides.iter().map(|side| side.literal().or_else(|| module.as_u32(side.value()?))).collect();
+    let size: [u32; 3] = sides
+        .and_then(|sides| sides.try_into().ok())
+        .ok_or_else(|| Error::Setup("the shader has no workgroup size".to_owned()))?;
     match size.iter().map(|&side| u128::from(side)).product::<u128>() {
         lanes if (1..=MOST_LANES as u128).contains(&lanes) => Ok(size),
-        lanes => Err(Error::Unsupported(format!("a workgroup of {lanes} invocations: it takes 1 to {MOST_LANES}"), None)),
+        lanes => {
+            Err(Error::Unsupported(format!("a workgroup of {lanes} invocations: it takes 1 to {MOST_LANES}"), None))
+        }
     }
 }
 
@@ -171,7 +217,10 @@ impl Compiler<'_> {
 
     pub(crate) fn push(&mut self, step: Step) {
         self.program.steps.push(step);
-        self.program.sites.push(Site { line: self.line(), subject: if self.program.is_checked { self.subject.clone() } else { String::new() } });
+        self.program.sites.push(Site {
+            line: self.line(),
+            subject: if self.program.is_checked { self.subject.clone() } else { String::new() },
+        });
     }
 
     pub(crate) fn emit(&mut self, run: impl Fn(&mut Machine<'_>) + Send + Sync + 'static) {
@@ -179,6 +228,10 @@ impl Compiler<'_> {
     }
 
     fn check_size(&self) -> Compiled<()> {
-        if self.program.steps.len() > MOST_STEPS { Err(self.unsupported(format_args!("a shader of over {MOST_STEPS} steps with its calls expanded"))) } else { Ok(()) }
+        if self.program.steps.len() > MOST_STEPS {
+            Err(self.unsupported(format_args!("a shader of over {MOST_STEPS} steps with its calls expanded")))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -47,11 +47,17 @@ impl Program {
             bytes.iter_mut().zip(words.flat_map(u32::to_le_bytes)).for_each(|(old, new)| *old = new);
         };
         resources.addressed.iter_mut().zip(contents.by_ref()).for_each(|(bytes, mut words)| fill(bytes, &mut words));
-        let descriptors = resources.bindings.values_mut().flatten().filter(|descriptor| !matches!(descriptor, Descriptor::Sampler(_)));
+        let descriptors = resources
+            .bindings
+            .values_mut()
+            .flatten()
+            .filter(|descriptor| !matches!(descriptor, Descriptor::Sampler(_)));
         for (descriptor, mut words) in descriptors.zip(contents) {
             match descriptor {
                 Descriptor::Buffer(bytes) => fill(bytes, &mut words),
-                Descriptor::Image(image) => image.texels.iter_mut().flatten().zip(words).for_each(|(old, new)| *old = new),
+                Descriptor::Image(image) => {
+                    image.texels.iter_mut().flatten().zip(words).for_each(|(old, new)| *old = new)
+                }
                 Descriptor::Sampler(_) | Descriptor::SampledImage(..) => {}
             }
         }
@@ -71,9 +77,17 @@ impl Compiler<'_> {
     fn new_image(&mut self, image: &Image) -> Compiled<u32> {
         let shape = Image::new(image.size, image.layers, image.levels, image.samples, image.format);
         if shape.texels.is_empty() || shape.texels.len() != image.texels.len() || image.size.contains(&0) {
-            return Err(Error::Setup(format!("an image has {} texels where its shape needs {}", image.texels.len(), shape.texels.len())));
+            return Err(Error::Setup(format!(
+                "an image has {} texels where its shape needs {}",
+                image.texels.len(),
+                shape.texels.len()
+            )));
         }
-        let object = self.new_object(Sharing::Device, image.texels.len() * 16, image.texels.iter().flatten().map(|&word| word.into()).collect());
+        let object = self.new_object(
+            Sharing::Device,
+            image.texels.len() * 16,
+            image.texels.iter().flatten().map(|&word| word.into()).collect(),
+        );
         self.program.objects[object as usize].image = Some(Image { texels: Vec::new(), ..shape });
         Ok(object)
     }
@@ -87,7 +101,9 @@ impl Compiler<'_> {
                 let mut bound = Bound::default();
                 match descriptor {
                     Descriptor::Buffer(bytes) => bound.buffer = Some(self.new_buffer(bytes)),
-                    Descriptor::Image(image) | Descriptor::SampledImage(image, _) => bound.image = Some(self.new_image(image)?),
+                    Descriptor::Image(image) | Descriptor::SampledImage(image, _) => {
+                        bound.image = Some(self.new_image(image)?)
+                    }
                     Descriptor::Sampler(_) => {}
                 }
                 if let Descriptor::Sampler(sampler) | Descriptor::SampledImage(_, sampler) = descriptor {
@@ -130,7 +146,9 @@ impl Compiler<'_> {
                 }
             }
             (None, Some(object)) if self.program.is_checked && self.calls.len() > 1 => {
-                self.emit(move |machine| machine.active.mask.iter().for_each(|lane| machine.memory.forget(object, lane)));
+                self.emit(move |machine| {
+                    machine.active.mask.iter().for_each(|lane| machine.memory.forget(object, lane))
+                });
             }
             _ => {}
         }
@@ -146,7 +164,9 @@ impl Compiler<'_> {
         match (name, self.binding_of(variable)) {
             (Some(name), _) => format!("`{}`", &module[name]),
             (None, Some((set, binding))) => format!("set {set}, binding {binding}"),
-            (None, None) => format!("a {} variable", module.pointer_class(module[variable].ty).unwrap_or(StorageClass::Function)),
+            (None, None) => {
+                format!("a {} variable", module.pointer_class(module[variable].ty).unwrap_or(StorageClass::Function))
+            }
         }
     }
 
@@ -157,18 +177,24 @@ impl Compiler<'_> {
 
     /// One number for each descriptor that `variable` is bound to. `pick` finds it, if the kind is right.
     fn bound(&self, variable: Value, kind: &str, pick: fn(&Bound) -> Option<u32>) -> Compiled<Vec<u32>> {
-        let (set, binding) = self.binding_of(variable).ok_or_else(|| self.unsupported("a resource without a binding"))?;
+        let (set, binding) =
+            self.binding_of(variable).ok_or_else(|| self.unsupported("a resource without a binding"))?;
         let numbers = self.bindings.get(&(set, binding)).and_then(|all| all.iter().map(pick).collect());
-        numbers.ok_or_else(|| Error::Setup(format!("{} needs {kind} at set {set}, binding {binding}", self.describe(Some(variable)))))
+        numbers.ok_or_else(|| {
+            Error::Setup(format!("{} needs {kind} at set {set}, binding {binding}", self.describe(Some(variable))))
+        })
     }
 
     /// Makes the object of a variable, when it is first used.
     pub(super) fn variable(&mut self, variable: Value) -> Compiled<Pointer> {
         let module = self.module;
-        let TypeKind::Pointer { class, pointee, .. } = module[module[variable].ty] else { return Err(self.unsupported("an untyped variable")) };
+        let TypeKind::Pointer { class, pointee, .. } = module[module[variable].ty] else {
+            return Err(self.unsupported("an untyped variable"));
+        };
         self.program.synchronizes |= [Decoration::Volatile, Decoration::Coherent].into_iter().any(|kind| {
             let members = module.struct_data(module.strip_arrays(pointee)).map_or(&[][..], |data| &data.members);
-            module.decoration(variable, kind).is_some() || members.iter().any(|member| member.decoration(kind).is_some())
+            module.decoration(variable, kind).is_some()
+                || members.iter().any(|member| member.decoration(kind).is_some())
         });
         let mut descriptors = None;
         let object = match class {
@@ -181,7 +207,11 @@ impl Compiler<'_> {
             StorageClass::UniformConstant => self.handles(variable, module.strip_arrays(pointee))?,
             StorageClass::Workgroup => self.workgroup_object(pointee)?,
             StorageClass::Function | StorageClass::Private | StorageClass::Input | StorageClass::Output => {
-                let object = self.new_object(Sharing::Invocation, self.size_of(pointee, MatrixLayout::NATURAL)? as usize, Vec::new());
+                let object = self.new_object(
+                    Sharing::Invocation,
+                    self.size_of(pointee, MatrixLayout::NATURAL)? as usize,
+                    Vec::new(),
+                );
                 self.program.objects[object as usize].is_output = class == StorageClass::Output;
                 self.add_ports(variable, class, pointee, object)?;
                 object
@@ -197,17 +227,27 @@ impl Compiler<'_> {
 
     /// An object that holds the handles of a descriptor or an array of them, so that loading one is a load.
     fn handles(&mut self, variable: Value, element: Type) -> Compiled<u32> {
-        let (images, samplers) = (|| self.bound(variable, "an image", |bound| bound.image), || self.bound(variable, "a sampler", |bound| bound.sampler));
+        let (images, samplers) = (
+            || self.bound(variable, "an image", |bound| bound.image),
+            || self.bound(variable, "a sampler", |bound| bound.sampler),
+        );
         let words = match self.module[element] {
             TypeKind::Image(_) => images()?,
             TypeKind::Sampler => samplers()?,
             TypeKind::SampledImage(image) => {
                 // Before SPIR-V 1.6, a texel buffer has this type too, and no sampler.
-                let is_buffer = matches!(self.module[image], TypeKind::Image(image) if image.dim == scoria_spirv::Dim::Buffer);
+                let is_buffer =
+                    matches!(self.module[image], TypeKind::Image(image) if image.dim == scoria_spirv::Dim::Buffer);
                 let (images, samplers) = (images()?, if is_buffer { Vec::new() } else { samplers()? });
-                images.into_iter().zip(samplers.into_iter().chain(std::iter::repeat(0))).flat_map(<[u32; 2]>::from).collect()
+                images
+                    .into_iter()
+                    .zip(samplers.into_iter().chain(std::iter::repeat(0)))
+                    .flat_map(<[u32; 2]>::from)
+                    .collect()
             }
-            _ => return Err(self.unsupported(format_args!("a resource of the type {}", self.module.type_text(element)))),
+            _ => {
+                return Err(self.unsupported(format_args!("a resource of the type {}", self.module.type_text(element))));
+            }
         };
         Ok(self.new_object(Sharing::Device, words.len() * 4, words.into_iter().map(AtomicU32::new).collect()))
     }
@@ -216,7 +256,13 @@ impl Compiler<'_> {
     fn workgroup_object(&mut self, pointee: Type) -> Compiled<u32> {
         let size = self.size_of(pointee, MatrixLayout::NATURAL)? as usize;
         let is_block = Decor::find(self.module.type_decorations(pointee), Decoration::Block).is_some();
-        match self.program.objects.iter_mut().enumerate().find(|(_, object)| is_block && object.sharing == Sharing::Workgroup) {
+        match self
+            .program
+            .objects
+            .iter_mut()
+            .enumerate()
+            .find(|(_, object)| is_block && object.sharing == Sharing::Workgroup)
+        {
             Some((number, shared)) => {
                 shared.size = shared.size.max(size);
                 Ok(number as u32)

@@ -94,7 +94,10 @@ impl Compiler<'_> {
 
     /// `None` is undefined.
     pub(crate) fn constant_reg(&mut self, bits: Option<u64>, is_wide: bool) -> Reg {
-        Reg { low: self.row_of(bits.map(|bits| bits as u32)), high: is_wide.then(|| self.row_of(bits.map(|bits| (bits >> 32) as u32))) }
+        Reg {
+            low: self.row_of(bits.map(|bits| bits as u32)),
+            high: is_wide.then(|| self.row_of(bits.map(|bits| (bits >> 32) as u32))),
+        }
     }
 
     pub(crate) fn hold(&mut self, value: Value, held: Held) {
@@ -114,11 +117,16 @@ impl Compiler<'_> {
             }
             Op::ConstantCompositeReplicateEXT => {
                 let count = module.part_count(ty).unwrap_or(0) as usize;
-                Held::Data(self.concatenation(module.value_operands(value).cycle().take(count))?)
+                Held::Data(self.concatenation(std::iter::repeat_n(self.arg(value, 0)?, count))?)
             }
             op @ (Op::Constant | Op::ConstantNull | Op::Undef) => {
                 let bits = (op != Op::Undef).then(|| module.as_bits(value).unwrap_or(0));
-                Held::Data(self.fields(ty, MatrixLayout::NATURAL)?.iter().map(|field| self.constant_reg(bits, field.bytes == 8)).collect())
+                Held::Data(
+                    self.fields(ty, MatrixLayout::NATURAL)?
+                        .iter()
+                        .map(|field| self.constant_reg(bits, field.bytes == 8))
+                        .collect(),
+                )
             }
             op => return Err(self.unsupported(op)),
         };
@@ -148,9 +156,7 @@ impl Compiler<'_> {
         match self.held(value)? {
             Held::Pointer(pointer) => Ok(pointer),
             Held::Data(regs) => match regs[..] {
-                [Reg { low: offset, high: Some(object) }] => {
-                    Ok(Pointer::new(object, offset))
-                }
+                [Reg { low: offset, high: Some(object) }] => Ok(Pointer::new(object, offset)),
                 _ => Err(self.unsupported("an access through what is not a pointer")),
             },
         }
@@ -158,7 +164,9 @@ impl Compiler<'_> {
 
     /// The value operand at `index` of `inst`.
     pub(crate) fn arg(&self, inst: Value, index: usize) -> Compiled<Value> {
-        self.module.arg(inst, index).ok_or_else(|| self.unsupported(format_args!("{} with these operands", self.module[inst].op)))
+        self.module
+            .arg(inst, index)
+            .ok_or_else(|| self.unsupported(format_args!("{} with these operands", self.module[inst].op)))
     }
 
     pub(crate) fn data_at(&mut self, inst: Value, index: usize) -> Compiled<Regs> {
@@ -173,7 +181,8 @@ impl Compiler<'_> {
     /// Copies the running lanes, as if all sources were read before any target is written.
     pub(crate) fn copy(&mut self, targets: &[Reg], sources: &[Reg]) {
         let rows = |regs: &[Reg]| regs.iter().flat_map(|reg| reg.rows()).collect::<Vec<Row>>();
-        let pairs: Vec<(Row, Row)> = rows(targets).into_iter().zip(rows(sources)).filter(|(to, from)| to != from).collect();
+        let pairs: Vec<(Row, Row)> =
+            rows(targets).into_iter().zip(rows(sources)).filter(|(to, from)| to != from).collect();
         let written: rustc_hash::FxHashSet<Row> = pairs.iter().map(|&(to, _)| to).collect();
         let (mut moves, mut later) = (Vec::new(), Vec::new());
         for (to, from) in pairs {
@@ -195,7 +204,9 @@ impl Compiler<'_> {
                 if machine.active.is_dense && !machine.program.is_checked {
                     machine.hull(to).iter().zip(machine.hull(from)).for_each(|(to, from)| to.set(from.get()));
                 } else {
-                    let copy = |lane: usize| machine.set(Reg::narrow(to), lane, machine.word(from, lane).into(), machine.poison(from, lane));
+                    let copy = |lane: usize| {
+                        machine.set(Reg::narrow(to), lane, machine.word(from, lane).into(), machine.poison(from, lane))
+                    };
                     machine.active.mask.iter().for_each(copy);
                 }
             }

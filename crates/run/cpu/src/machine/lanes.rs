@@ -10,7 +10,9 @@ pub(crate) struct Mask([u64; WORDS]);
 
 impl Mask {
     pub(crate) fn of_range(range: Range<usize>) -> Self {
-        let below = |end: usize, word: usize| u64::MAX.checked_shr(64 - end.saturating_sub(word * 64).min(64) as u32).unwrap_or(0);
+        let below = |end: usize, word: usize| {
+            u64::MAX.checked_shr(64 - end.saturating_sub(word * 64).min(64) as u32).unwrap_or(0)
+        };
         Self(std::array::from_fn(|word| below(range.end, word) & !below(range.start, word)))
     }
 
@@ -91,6 +93,10 @@ impl Active {
     pub(crate) fn new(mask: Mask) -> Self {
         let Some(last) = mask.0.iter().rposition(|&word| word != 0) else { return Self::default() };
         let hull = mask.iter().next().unwrap_or(0)..last * 64 + 64 - mask.0[last].leading_zeros() as usize;
-        Self { mask, is_dense: mask.0[..=last].iter().map(|word| word.count_ones() as usize).sum::<usize>() == hull.len(), hull }
+        Self {
+            mask,
+            is_dense: mask.0[..=last].iter().map(|word| word.count_ones() as usize).sum::<usize>() == hull.len(),
+            hull,
+        }
     }
 }

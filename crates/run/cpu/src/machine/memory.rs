@@ -23,7 +23,9 @@ pub(crate) enum Sharing {
 pub(crate) enum Access {
     Read,
     /// `changes` is false for a store of what is already there.
-    Write { changes: bool },
+    Write {
+        changes: bool,
+    },
     Atomic,
 }
 
@@ -57,7 +59,11 @@ impl<'a> Memory<'a> {
             Sharing::Workgroup => size.div_ceil(4),
             Sharing::Invocation => size.div_ceil(4) * program.width,
         };
-        program.objects.iter().map(|object| (0..words((object.size, object.sharing))).map(|_| AtomicU32::new(0)).collect()).collect()
+        program
+            .objects
+            .iter()
+            .map(|object| (0..words((object.size, object.sharing))).map(|_| AtomicU32::new(0)).collect())
+            .collect()
     }
 
     pub(crate) fn new(program: &'a Program, own: &'a [Vec<AtomicU32>]) -> Self {
@@ -67,7 +73,10 @@ impl<'a> Memory<'a> {
             lane_stride: if object.sharing == Sharing::Invocation { object.size.next_multiple_of(4) } else { 0 },
             sharing: object.sharing,
             was_written: false,
-            poisons: vec![Poison::UNWRITTEN; if program.is_checked || object.is_output { (own.len() * 4) >> program.granule } else { 0 }],
+            poisons: vec![
+                Poison::UNWRITTEN;
+                if program.is_checked || object.is_output { (own.len() * 4) >> program.granule } else { 0 }
+            ],
         });
         Self { objects: objects.collect(), granule: program.granule }
     }
@@ -99,7 +108,11 @@ impl<'a> Memory<'a> {
     pub(crate) fn read(&self, object: u32, at: usize, bytes: u32) -> (u64, Poison) {
         let object = &self.objects[object as usize];
         let word = |index: usize| u64::from(object.words[index].load(Relaxed));
-        let bits = if bytes == 8 { word(at / 4) | word(at / 4 + 1) << 32 } else { word(at / 4) >> (at % 4 * 8) & ((1 << (bytes * 8)) - 1) };
+        let bits = if bytes == 8 {
+            word(at / 4) | word(at / 4 + 1) << 32
+        } else {
+            word(at / 4) >> (at % 4 * 8) & ((1 << (bytes * 8)) - 1)
+        };
         (bits, object.poisons.get(at >> self.granule).copied().unwrap_or_default())
     }
 
@@ -107,11 +120,13 @@ impl<'a> Memory<'a> {
     pub(crate) fn write(&mut self, object: u32, at: usize, bytes: u32, bits: u64, poison: Poison) {
         let object = &mut self.objects[object as usize];
         if bytes >= 4 {
-            (0..bytes as usize / 4).for_each(|half| object.words[at / 4 + half].store((bits >> (32 * half)) as u32, Relaxed));
+            (0..bytes as usize / 4)
+                .for_each(|half| object.words[at / 4 + half].store((bits >> (32 * half)) as u32, Relaxed));
         } else {
             // Another thread may own the word's other bytes.
             let (shift, field) = (at % 4 * 8, (1u32 << (bytes * 8)) - 1);
-            let _ = object.words[at / 4].fetch_update(Relaxed, Relaxed, |word| Some(word & !(field << shift) | (bits as u32 & field) << shift));
+            let _ = object.words[at / 4]
+                .fetch_update(Relaxed, Relaxed, |word| Some(word & !(field << shift) | (bits as u32 & field) << shift));
         }
         object.was_written = true;
         if let Some(poisons) = object.poisons.get_mut(at >> self.granule..(at + bytes as usize) >> self.granule) {
@@ -127,7 +142,10 @@ impl Machine<'_> {
         let at = self.memory.locate(object, offset, bytes, lane);
         if at.is_none() && self.program.is_checked {
             let message = match self.program.objects.get(object as usize).filter(|_| object != 0) {
-                Some(found) => format!("{} has {} bytes, and {bytes} are accessed at offset {offset}", self.program.sites[self.step].subject, found.size),
+                Some(found) => format!(
+                    "{} has {} bytes, and {bytes} are accessed at offset {offset}",
+                    self.program.sites[self.step].subject, found.size
+                ),
                 None => format!("the address {:#x} is in no buffer", u64::from(object) << 32 | u64::from(offset)),
             };
             self.report(Kind::OutOfBounds, self.step, message, self.invocation(self.batch.number, lane), (None, None));
@@ -155,7 +173,13 @@ impl Machine<'_> {
             self.require_defined(poison, lane);
         }
         if self.program.is_checked {
-            self.note_access(object, at, bytes, lane, Access::Write { changes: self.memory.read(object, at, bytes).0 != bits });
+            self.note_access(
+                object,
+                at,
+                bytes,
+                lane,
+                Access::Write { changes: self.memory.read(object, at, bytes).0 != bits },
+            );
         }
         self.memory.write(object, at, bytes, bits, poison);
     }

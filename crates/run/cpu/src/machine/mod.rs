@@ -10,7 +10,7 @@ use std::cell::Cell;
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::lanes::{Active, MOST_LANES, Mask};
-pub(crate) use self::memory::{Access, Memory, Object, Sharing, words_of};
+pub(crate) use self::memory::{Access, Memory, Sharing, words_of};
 use self::races::Races;
 use crate::compile::{Program, Reg, Row};
 use crate::{Finding, Invocation, Kind};
@@ -88,7 +88,12 @@ impl<'a> Machine<'a> {
         for (index, &constant) in program.constants.iter().enumerate() {
             let reg = Reg::narrow(Row::of_constant(index));
             for lane in 0..program.width {
-                machine.set(reg, lane, constant.unwrap_or(0).into(), if constant.is_some() { Poison::NONE } else { Poison::UNWRITTEN });
+                machine.set(
+                    reg,
+                    lane,
+                    constant.unwrap_or(0).into(),
+                    if constant.is_some() { Poison::NONE } else { Poison::UNWRITTEN },
+                );
             }
         }
         machine
@@ -167,11 +172,26 @@ impl<'a> Machine<'a> {
         poison == Poison::NONE
     }
 
-    pub(crate) fn report(&mut self, kind: Kind, step: usize, message: String, invocation: Invocation, other: (Option<usize>, Option<Invocation>)) {
+    pub(crate) fn report(
+        &mut self,
+        kind: Kind,
+        step: usize,
+        message: String,
+        invocation: Invocation,
+        other: (Option<usize>, Option<Invocation>),
+    ) {
         let line_of = |step: usize| self.program.sites.get(step).and_then(|site| site.line.clone());
         if self.program.is_checked && self.reported.insert((kind, step)) {
-            let finding = Finding { kind, message, line: line_of(step), invocation, other_line: other.0.and_then(line_of), other_invocation: other.1 };
-            let is_repeat = |known: &Finding| (known.kind, &known.line, &known.message) == (kind, &finding.line, &finding.message);
+            let finding = Finding {
+                kind,
+                message,
+                line: line_of(step),
+                invocation,
+                other_line: other.0.and_then(line_of),
+                other_invocation: other.1,
+            };
+            let is_repeat =
+                |known: &Finding| (known.kind, &known.line, &known.message) == (kind, &finding.line, &finding.message);
             if !self.findings.iter().any(is_repeat) {
                 self.findings.push(finding);
             }
@@ -180,7 +200,10 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn invocation(&self, batch: usize, lane: usize) -> Invocation {
         match self.workgroups {
-            Some(counts) => Invocation::Compute { workgroup: unflatten(batch, counts), local: unflatten(lane, self.program.workgroup_size) },
+            Some(counts) => Invocation::Compute {
+                workgroup: unflatten(batch, counts),
+                local: unflatten(lane, self.program.workgroup_size),
+            },
             None => Invocation::Numbered(batch * self.program.width + lane),
         }
     }

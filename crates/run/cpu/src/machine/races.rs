@@ -54,7 +54,8 @@ impl Races {
             return;
         }
         self.histories.resize(program.objects.len(), Vec::new());
-        let own = self.histories.iter_mut().zip(&program.objects).filter(|(_, object)| object.sharing == Sharing::Workgroup);
+        let own =
+            self.histories.iter_mut().zip(&program.objects).filter(|(_, object)| object.sharing == Sharing::Workgroup);
         own.for_each(|(history, _)| history.clear());
         self.subgroup_barriers = vec![0; program.width.div_ceil(program.subgroup_size)];
         (self.workgroup_barrier, self.fence, self.acquire) = (0, 0, 0);
@@ -94,20 +95,36 @@ impl Machine<'_> {
                 || earlier.time < races.workgroup_barrier
                 || subgroup(earlier) == subgroup(now) && earlier.time < races.subgroup_barriers[subgroup(now)]
         };
-        let published = || earlier.time < races.acquire && races.releases.get(&earlier.batch).is_some_and(|&release| earlier.time < release);
-        earlier.time == 0 || earlier.is_atomic && now.is_atomic || earlier.batch == now.batch && same_batch() || published()
+        let published = || {
+            earlier.time < races.acquire
+                && races.releases.get(&earlier.batch).is_some_and(|&release| earlier.time < release)
+        };
+        earlier.time == 0
+            || earlier.is_atomic && now.is_atomic
+            || earlier.batch == now.batch && same_batch()
+            || published()
     }
 
     #[inline]
     pub(crate) fn note_access(&mut self, object: u32, at: usize, bytes: u32, lane: usize, access: Access) {
-        if self.program.is_checked && self.memory.objects[object as usize].sharing != Sharing::Invocation && !self.discarded.contains(lane) {
+        if self.program.is_checked
+            && self.memory.objects[object as usize].sharing != Sharing::Invocation
+            && !self.discarded.contains(lane)
+        {
             let granule = self.memory.granule;
-            (at >> granule..(at + bytes as usize) >> granule).for_each(|place| self.touch(object as usize, place, lane, access));
+            (at >> granule..(at + bytes as usize) >> granule)
+                .for_each(|place| self.touch(object as usize, place, lane, access));
         }
     }
 
     fn touch(&mut self, object: usize, place: usize, lane: usize, access: Access) {
-        let now = Touch { time: self.races.now, batch: self.batch.number as u32, step: self.step as u32, lane: lane as u16, is_atomic: access == Access::Atomic };
+        let now = Touch {
+            time: self.races.now,
+            batch: self.batch.number as u32,
+            step: self.step as u32,
+            lane: lane as u16,
+            is_atomic: access == Access::Atomic,
+        };
         let histories = &mut self.races.histories[object];
         if histories.len() <= place {
             histories.resize(place + 1, History::default());
@@ -120,7 +137,8 @@ impl Machine<'_> {
             _ => &rivals[..],
         };
         if let Some(rival) = rivals.iter().find(|&&rival| !self.is_ordered(rival, now)) {
-            let (verb, subject) = (if access == Access::Read { "read" } else { "written" }, &self.program.sites[self.step].subject);
+            let (verb, subject) =
+                (if access == Access::Read { "read" } else { "written" }, &self.program.sites[self.step].subject);
             let message = format!("{subject} is {verb} with nothing to order it after another invocation's access");
             let other = (Some(rival.step as usize), Some(self.invocation(rival.batch as usize, rival.lane.into())));
             self.report(Kind::DataRace, self.step, message, self.invocation(self.batch.number, lane), other);

@@ -57,8 +57,12 @@ impl Machine<'_> {
 
     fn subgroups_of(&self, task: &Task) -> Vec<Task> {
         let size = self.program.subgroup_size;
-        let subgroups = (0..self.batch.lanes).step_by(size).map(|first| Mask::of_range(first..first + size) & task.lanes);
-        subgroups.filter(|lanes| !lanes.is_empty()).map(|lanes| Task { step: task.step, lanes, active: task.active & lanes }).collect()
+        let subgroups =
+            (0..self.batch.lanes).step_by(size).map(|first| Mask::of_range(first..first + size) & task.lanes);
+        subgroups
+            .filter(|lanes| !lanes.is_empty())
+            .map(|lanes| Task { step: task.step, lanes, active: task.active & lanes })
+            .collect()
     }
 
     /// Every task that is left stands at a barrier. Those at the same one become one task again.
@@ -69,7 +73,9 @@ impl Machine<'_> {
             }
             later.step == first.step
         });
-        if let (Some(present), Some(absent)) = (tasks[0].active.iter().next(), (everyone & !tasks[0].active).iter().next()) {
+        if let (Some(present), Some(absent)) =
+            (tasks[0].active.iter().next(), (everyone & !tasks[0].active).iter().next())
+        {
             let [present, absent] = [present, absent].map(|lane| self.invocation(self.batch.number, lane));
             let message = "only part of the workgroup waits at this barrier".to_owned();
             self.report(Kind::DivergentBarrier, tasks[0].step - 1, message, present, (None, Some(absent)));
@@ -103,7 +109,8 @@ impl Machine<'_> {
                 Step::Switch { selector, cases, default } => {
                     for lane in std::mem::take(&mut self.active).mask.iter() {
                         self.require_defined(self.poison_of(&[*selector], lane), lane);
-                        self.waiting[*cases.get(&self.get(*selector, lane)).unwrap_or(default)].insert_if(lane, true);
+                        let join = *cases.get(&self.get(*selector, lane)).unwrap_or(default);
+                        self.waiting[join].insert_if(lane, true);
                     }
                 }
                 &Step::Repeat { header } => {

@@ -16,7 +16,10 @@ static OTHER_WIDTHS: Mutex<()> = Mutex::new(());
 
 /// What an atomic leaves in memory. `None` for an opcode that is not known.
 fn updated(op: Op, scalar: Scalar, old: u64, [value, comparator]: [u64; 2]) -> Option<u64> {
-    let (core, glsl) = (|op: Op, value: u64| eval::binary(op, scalar, old, value), |inst: G| eval::glsl(inst, scalar, [old, value, 0]));
+    let (core, glsl) = (
+        |op: Op, value: u64| eval::binary(op, scalar, old, value),
+        |inst: G| eval::glsl(inst, scalar, [old, value, 0]),
+    );
     match op {
         Op::AtomicLoad => Some(old),
         Op::AtomicStore | Op::AtomicExchange => Some(value),
@@ -43,11 +46,16 @@ impl Compiler<'_> {
     pub(super) fn atomic(&mut self, inst: Value) -> Compiled<Regs> {
         let (module, op, first) = (self.module, self.module[inst].op, self.arg(inst, 0)?);
         let scalar = module.pointee(module[first].ty).and_then(|ty| module.as_scalar(ty));
-        let scalar = scalar.filter(|&scalar| updated(op, scalar, 0, [0; 2]).is_some()).ok_or_else(|| self.unsupported(format_args!("{op} on this type")))?;
+        let scalar = scalar
+            .filter(|&scalar| updated(op, scalar, 0, [0; 2]).is_some())
+            .ok_or_else(|| self.unsupported(format_args!("{op} on this type")))?;
         let (pointer, bytes) = (self.pointer(first)?, scalar.width() / 8);
-        let sources = self.concatenation(module.value_operands(inst).skip(if op == Op::AtomicCompareExchange { 4 } else { 3 }))?;
+        let sources =
+            self.concatenation(module.value_operands(inst).skip(if op == Op::AtomicCompareExchange { 4 } else { 3 }))?;
         let semantics = MemorySemantics(module.as_u32(self.arg(inst, 2)?).unwrap_or(u32::MAX));
-        let releases = semantics.intersects(MemorySemantics::Release | MemorySemantics::AcquireRelease | MemorySemantics::SequentiallyConsistent);
+        let releases = semantics.intersects(
+            MemorySemantics::Release | MemorySemantics::AcquireRelease | MemorySemantics::SequentiallyConsistent,
+        );
         let target = self.new_reg(bytes == 8);
         self.program.synchronizes = true;
         self.name_subject(&pointer);
@@ -56,7 +64,9 @@ impl Compiler<'_> {
                 machine.fence();
             }
             for lane in machine.active.mask.iter() {
-                let place = pointer.resolve(machine, lane).and_then(|(object, offset)| Some((object, machine.locate(object, offset, bytes, lane)?)));
+                let place = pointer
+                    .resolve(machine, lane)
+                    .and_then(|(object, offset)| Some((object, machine.locate(object, offset, bytes, lane)?)));
                 let Some((object, at)) = place.filter(|_| !machine.discarded.contains(lane)) else {
                     machine.set(target, lane, 0, Poison::NONE);
                     continue;
@@ -68,13 +78,20 @@ impl Compiler<'_> {
                 let (old, poison) = if bytes == 4 && !machine.program.is_checked {
                     let state = &mut machine.memory.objects[object as usize];
                     state.was_written |= op != Op::AtomicLoad;
-                    (state.words[at / 4].fetch_update(SeqCst, SeqCst, |old| Some(update(old.into()) as u32)).unwrap_or(0).into(), Poison::NONE)
+                    (
+                        state.words[at / 4]
+                            .fetch_update(SeqCst, SeqCst, |old| Some(update(old.into()) as u32))
+                            .unwrap_or(0)
+                            .into(),
+                        Poison::NONE,
+                    )
                 } else {
                     let _turn = OTHER_WIDTHS.lock().unwrap_or_else(PoisonError::into_inner);
                     let (old, poison) = machine.memory.read(object, at, bytes);
                     let poison = if poison == Poison::UNWRITTEN { machine.blame(Kind::Uninitialized) } else { poison };
                     if op != Op::AtomicLoad {
-                        let left = if matches!(op, Op::AtomicStore | Op::AtomicExchange) { Poison::NONE } else { poison };
+                        let left =
+                            if matches!(op, Op::AtomicStore | Op::AtomicExchange) { Poison::NONE } else { poison };
                         machine.memory.write(object, at, bytes, update(old), left);
                     }
                     (old, poison)

@@ -20,14 +20,21 @@ impl Compiler<'_> {
         Ok(match op {
             Op::CompositeConstruct | Op::CopyLogical => all,
             Op::CompositeConstructReplicateEXT => all.iter().copied().cycle().take(self.reg_count(ty)).collect(),
-            Op::CompositeExtract => all.get(self.part_range(module[self.arg(inst, 0)?].ty, literals())).ok_or_else(|| malformed(self))?.into(),
+            Op::CompositeExtract => all
+                .get(self.part_range(module[self.arg(inst, 0)?].ty, literals()))
+                .ok_or_else(|| malformed(self))?
+                .into(),
             Op::CompositeInsert => {
                 let range = self.part_range(ty, literals());
                 let (part, whole) = all.split_at_mut_checked(range.len()).ok_or_else(|| malformed(self))?;
                 whole.get_mut(range).ok_or_else(|| malformed(self))?.copy_from_slice(part);
                 (*whole).into()
             }
-            Op::VectorShuffle => literals().map(|pick| all.get(pick as usize).copied().unwrap_or_else(|| self.constant_reg(None, all[0].high.is_some()))).collect(),
+            Op::VectorShuffle => literals()
+                .map(|pick| {
+                    all.get(pick as usize).copied().unwrap_or_else(|| self.constant_reg(None, all[0].high.is_some()))
+                })
+                .collect(),
             Op::Transpose => {
                 let rows = self.shape(module[self.arg(inst, 0)?].ty)?.1;
                 (0..rows).flat_map(|row| all.iter().copied().skip(row).step_by(rows)).collect()
@@ -69,7 +76,11 @@ impl Compiler<'_> {
                         (Some(part), Some(place)) if place == position => part,
                         (Some(_), _) => vector[position],
                     };
-                    let poison = if place.is_some() { machine.poison_of(&[source, index], lane) } else { machine.blame(Kind::OutOfBounds) };
+                    let poison = if place.is_some() {
+                        machine.poison_of(&[source, index], lane)
+                    } else {
+                        machine.blame(Kind::OutOfBounds)
+                    };
                     machine.set(target, lane, machine.get(source, lane), poison);
                 }
             }

@@ -52,21 +52,30 @@ impl Compiler<'_> {
         let mut args = module.value_operands(inst).map(|arg| self.data(arg)).collect::<Compiled<Vec<Regs>>>()?;
         if let (G::Ldexp, Some(exponents)) = (function, args.get_mut(1)) {
             let from = self.scalar_at(inst, 3)?;
-            exponents.iter_mut().for_each(|exponent| *exponent = self.unary(Op::SConvert, from, Scalar::I64, *exponent));
+            exponents
+                .iter_mut()
+                .for_each(|exponent| *exponent = self.unary(Op::SConvert, from, Scalar::I64, *exponent));
         }
         if eval::glsl(function, if scalar.is_float() { scalar } else { Scalar::F32 }, [0; 3]).is_some() {
             return Ok(self.componentwise(function, scalar, &args));
         }
-        let shapes = module.value_operands(inst).zip(&args).map(|(arg, regs)| Ok((self.shape(module[arg].ty)?, regs.len()))).collect::<Compiled<Vec<_>>>()?;
+        let shapes = module
+            .value_operands(inst)
+            .zip(&args)
+            .map(|(arg, regs)| Ok((self.shape(module[arg].ty)?, regs.len())))
+            .collect::<Compiled<Vec<_>>>()?;
         let compute = move |mut bits: &[u64]| {
             eval::packing(function, bits).or_else(|| {
-                let grid = |&((scalar, rows), count): &((Scalar, usize), usize)| Some(Grid::decode(scalar, rows, bits.split_off(..count)?));
+                let grid = |&((scalar, rows), count): &((Scalar, usize), usize)| {
+                    Some(Grid::decode(scalar, rows, bits.split_off(..count)?))
+                };
                 let grids: smallvec::SmallVec<[Grid; 3]> = shapes.iter().map(grid).collect::<Option<_>>()?;
                 Some(eval::geometry(function, &grids)?.encode(scalar))
             })
         };
         let (sources, targets): (Regs, Regs) = (args.into_iter().flatten().collect(), self.new_regs(module[inst].ty)?);
-        compute(&vec![0; sources.len()]).ok_or_else(|| self.unsupported(format_args!("the GLSL.std.450 instruction {function}")))?;
+        compute(&vec![0; sources.len()])
+            .ok_or_else(|| self.unsupported(format_args!("the GLSL.std.450 instruction {function}")))?;
         self.each_lane(&targets, &sources, move |args, results| {
             *results = compute(args).unwrap_or_default();
             true
@@ -81,7 +90,8 @@ impl Compiler<'_> {
         };
         let component = |index: usize| {
             let sources: Regs = args.iter().filter_map(|arg| arg.get(index)).copied().collect();
-            self.fast(kernels::glsl(function, scalar), &sources).unwrap_or_else(|| self.scalar_step(scalar, &sources, compute))
+            self.fast(kernels::glsl(function, scalar), &sources)
+                .unwrap_or_else(|| self.scalar_step(scalar, &sources, compute))
         };
         (0..args[0].len()).map(component).collect()
     }
@@ -90,9 +100,12 @@ impl Compiler<'_> {
     fn split_float(&mut self, inst: Value, function: G) -> Compiled<Regs> {
         let (module, scalar, floats) = (self.module, self.scalar_at(inst, 2)?, self.data_at(inst, 2)?);
         let pointer = module.arg(inst, 3);
-        let second_type = pointer.map_or_else(|| module.part_type(module[inst].ty, 1), |pointer| module.pointee(module[pointer].ty));
-        let second_type = second_type.ok_or_else(|| self.unsupported(format_args!("{function} with these operands")))?;
-        let (mut first, second, second_scalar) = (self.new_regs(module[self.arg(inst, 2)?].ty)?, self.new_regs(second_type)?, self.shape(second_type)?.0);
+        let second_type =
+            pointer.map_or_else(|| module.part_type(module[inst].ty, 1), |pointer| module.pointee(module[pointer].ty));
+        let second_type =
+            second_type.ok_or_else(|| self.unsupported(format_args!("{function} with these operands")))?;
+        let (mut first, second, second_scalar) =
+            (self.new_regs(module[self.arg(inst, 2)?].ty)?, self.new_regs(second_type)?, self.shape(second_type)?.0);
         for ((&float, &first), &second) in floats.iter().zip(&first).zip(&second) {
             self.each_lane(&[first, second], &[float], move |args, results| {
                 let x = scalar.decode(args[0]);

@@ -61,7 +61,8 @@ pub(super) fn glsl(inst: G, ty: Scalar) -> Option<Kernel> {
     }
 }
 
-pub(super) const SELECT: Kernel = |target, rows| map(target, rows, |condition, a, b| Some(if condition & 1 != 0 { a } else { b }));
+pub(super) const SELECT: Kernel =
+    |target, rows| map(target, rows, |condition, a, b| Some(if condition & 1 != 0 { a } else { b }));
 /// `a + b * c`.
 pub(super) const OFFSET: Kernel = |target, rows| map(target, rows, |a, b, c| Some(a.wrapping_add(b.wrapping_mul(c))));
 

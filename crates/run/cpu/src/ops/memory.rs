@@ -16,7 +16,9 @@ impl Pointer {
     #[inline]
     pub(super) fn resolve(&self, machine: &mut Machine<'_>, lane: usize) -> Option<(u32, u32)> {
         let poison = machine.poison(self.object, lane).max(machine.poison(self.offset, lane));
-        machine.require_defined(poison, lane).then(|| (machine.word(self.object, lane), machine.word(self.offset, lane).wrapping_add(self.displacement)))
+        machine
+            .require_defined(poison, lane)
+            .then(|| (machine.word(self.object, lane), machine.word(self.offset, lane).wrapping_add(self.displacement)))
     }
 }
 
@@ -24,16 +26,27 @@ impl Compiler<'_> {
     pub(super) fn memory(&mut self, inst: Value) -> Compiled<Regs> {
         let (module, op) = (self.module, self.module[inst].op);
         let first = self.arg(inst, 0)?;
-        let (Some(pointee), pointer) = (module.pointee(module[first].ty), self.pointer(first)?) else { return Err(self.unsupported("untyped pointers")) };
+        let (Some(pointee), pointer) = (module.pointee(module[first].ty), self.pointer(first)?) else {
+            return Err(self.unsupported("untyped pointers"));
+        };
         let built_in = module.decoration(first, Decoration::BuiltIn).and_then(|decor| decor.literal());
-        self.program.synchronizes |= op == Op::Load && module.memory_access(inst).intersects(MemoryAccess::Volatile | MemoryAccess::MakePointerVisible);
+        self.program.synchronizes |= op == Op::Load
+            && module.memory_access(inst).intersects(MemoryAccess::Volatile | MemoryAccess::MakePointerVisible);
         let stored = match op {
             Op::Load if built_in == Some(BuiltIn::HelperInvocation.0) => return Ok(self.is_helper()),
             Op::Load => return self.load(pointer, pointee),
             Op::ArrayLength => return self.array_length(pointer, pointee),
             Op::PtrEqual | Op::PtrNotEqual => {
                 let (a, b) = (self.reg_at(inst, 0)?, self.reg_at(inst, 1)?);
-                return Ok([self.binary(if op == Op::PtrEqual { Op::IEqual } else { Op::INotEqual }, Scalar::U64, Scalar::Bool, a, b)].into_iter().collect());
+                return Ok([self.binary(
+                    if op == Op::PtrEqual { Op::IEqual } else { Op::INotEqual },
+                    Scalar::U64,
+                    Scalar::Bool,
+                    a,
+                    b,
+                )]
+                .into_iter()
+                .collect());
             }
             Op::Store => self.data_at(inst, 1)?,
             Op::CopyMemory => {
@@ -53,7 +66,9 @@ impl Compiler<'_> {
 
     pub(super) fn chain(&mut self, inst: Value) -> Compiled<Pointer> {
         let (module, base) = (self.module, self.arg(inst, 0)?);
-        let TypeKind::Pointer { pointee: mut ty, stride, .. } = module[module[base].ty] else { return Err(self.unsupported("untyped pointers")) };
+        let TypeKind::Pointer { pointee: mut ty, stride, .. } = module[module[base].ty] else {
+            return Err(self.unsupported("untyped pointers"));
+        };
         let (mut pointer, mut indices) = (self.pointer(base)?, module.value_operands(inst).skip(1));
         self.name_subject(&pointer);
         if let Some(element) = indices.by_ref().take(usize::from(module[inst].op == Op::PtrAccessChain)).next() {
@@ -66,17 +81,21 @@ impl Compiler<'_> {
                 if module.part_type(ty, 0).is_some_and(|element| module.strip_arrays(element) != element) {
                     return Err(self.unsupported("arrays of arrays of buffers"));
                 }
-                pointer.object = self.scaled(pointer.object, index, 1, Some(count.map_or(buffers, |count| count.min(buffers))))?;
+                pointer.object =
+                    self.scaled(pointer.object, index, 1, Some(count.map_or(buffers, |count| count.min(buffers))))?;
             } else if let Some(data) = module.struct_data(ty) {
                 let member = self.members(&data.members)?.get(constant.unwrap_or(u32::MAX) as usize).copied();
-                let (offset, matrix) = member.ok_or_else(|| self.unsupported("an access to a member that is not there"))?;
+                let (offset, matrix) =
+                    member.ok_or_else(|| self.unsupported("an access to a member that is not there"))?;
                 (pointer.displacement, pointer.matrix) = (pointer.displacement.wrapping_add(offset), matrix);
             } else {
                 // An array without a length ends where its buffer does, or where offsets would wrap.
                 let stride = self.stride(ty, pointer.matrix)?;
                 let bound = count.unwrap_or(i32::MAX as u32 / stride.max(1));
                 match constant.filter(|&constant| constant < bound) {
-                    Some(constant) => pointer.displacement = pointer.displacement.wrapping_add(constant.wrapping_mul(stride)),
+                    Some(constant) => {
+                        pointer.displacement = pointer.displacement.wrapping_add(constant.wrapping_mul(stride))
+                    }
                     None => pointer.offset = self.scaled(pointer.offset, index, stride, Some(bound))?,
                 }
             }
@@ -99,9 +118,23 @@ impl Compiler<'_> {
             for lane in machine.active.mask.iter() {
                 let (bits, inherited) = (machine.get(index, lane), machine.poison_of(&[base, index], lane));
                 match bound {
-                    Some(bound) if bits >= bound.into() && inherited == Poison::NONE => machine.set(target, lane, 1 << 31, machine.blame(Kind::OutOfBounds)),
-                    Some(_) => machine.set(target, lane, machine.get(base, lane).wrapping_add(bits.wrapping_mul(stride.into())), inherited),
-                    None => machine.set(target, lane, machine.get(base, lane).wrapping_add_signed(scalar.sign_extend(bits).wrapping_mul(stride.into())), inherited),
+                    Some(bound) if bits >= bound.into() && inherited == Poison::NONE => {
+                        machine.set(target, lane, 1 << 31, machine.blame(Kind::OutOfBounds))
+                    }
+                    Some(_) => machine.set(
+                        target,
+                        lane,
+                        machine.get(base, lane).wrapping_add(bits.wrapping_mul(stride.into())),
+                        inherited,
+                    ),
+                    None => machine.set(
+                        target,
+                        lane,
+                        machine
+                            .get(base, lane)
+                            .wrapping_add_signed(scalar.sign_extend(bits).wrapping_mul(stride.into())),
+                        inherited,
+                    ),
                 }
             }
         });
@@ -119,13 +152,19 @@ impl Compiler<'_> {
 
     fn array_length(&mut self, pointer: Pointer, block: Type) -> Compiled<Regs> {
         let members = self.module.struct_data(block).map_or(&[][..], |data| &data.members);
-        let (last, (start, matrix)) = members.last().zip(self.members(members)?.pop()).ok_or_else(|| self.unsupported(Op::ArrayLength))?;
+        let (last, (start, matrix)) =
+            members.last().zip(self.members(members)?.pop()).ok_or_else(|| self.unsupported(Op::ArrayLength))?;
         let (stride, target) = (self.stride(last.ty, matrix)?.max(1), self.new_reg(false));
         self.emit(move |machine| {
             for lane in machine.active.mask.iter() {
                 let (object, offset) = pointer.resolve(machine, lane).unwrap_or_default();
                 let size = machine.memory.objects.get(object as usize).map_or(0, |object| object.size as u64);
-                machine.set(target, lane, size.saturating_sub(u64::from(offset) + u64::from(start)) / u64::from(stride), Poison::NONE);
+                machine.set(
+                    target,
+                    lane,
+                    size.saturating_sub(u64::from(offset) + u64::from(start)) / u64::from(stride),
+                    Poison::NONE,
+                );
             }
         });
         Ok([target].into_iter().collect())
@@ -133,7 +172,9 @@ impl Compiler<'_> {
 
     /// The object, where every lane has the same one, all fields are words and nothing needs checking.
     fn plain_object(&self, pointer: &Pointer, fields: &[(Field, Reg)]) -> Option<usize> {
-        let object = self.constant_word(pointer.object).filter(|_| !self.program.is_checked && fields.iter().all(|(field, _)| field.bytes == 4))?;
+        let object = self
+            .constant_word(pointer.object)
+            .filter(|_| !self.program.is_checked && fields.iter().all(|(field, _)| field.bytes == 4))?;
         Some(object as usize).filter(|&object| object < self.program.objects.len())
     }
 
@@ -146,10 +187,18 @@ impl Compiler<'_> {
                 let object = &machine.memory.objects[object];
                 let (words, lane_words, lane_stride) = (object.words, object.size / 4, object.lane_stride / 4);
                 for (field, reg) in &fields {
-                    let (start, rows) = (pointer.displacement.wrapping_add(field.offset), machine.hull(reg.low).iter().zip(machine.hull(pointer.offset)));
+                    let (start, rows) = (
+                        pointer.displacement.wrapping_add(field.offset),
+                        machine.hull(reg.low).iter().zip(machine.hull(pointer.offset)),
+                    );
                     for (lane, (target, offset)) in machine.active.hull.clone().zip(rows) {
                         let word = offset.get().wrapping_add(start) as usize / 4;
-                        target.set(words.get(lane * lane_stride + word).filter(|_| word < lane_words).map_or(0, |word| word.load(Relaxed)));
+                        target.set(
+                            words
+                                .get(lane * lane_stride + word)
+                                .filter(|_| word < lane_words)
+                                .map_or(0, |word| word.load(Relaxed)),
+                        );
                     }
                 }
             }),
@@ -157,7 +206,11 @@ impl Compiler<'_> {
                 for lane in machine.active.mask.iter() {
                     let address = pointer.resolve(machine, lane);
                     for (field, reg) in &fields {
-                        let (bits, poison) = address.map(|(object, offset)| machine.load(object, offset.wrapping_add(field.offset), field.bytes, lane)).unwrap_or_default();
+                        let (bits, poison) = address
+                            .map(|(object, offset)| {
+                                machine.load(object, offset.wrapping_add(field.offset), field.bytes, lane)
+                            })
+                            .unwrap_or_default();
                         machine.set(*reg, lane, bits, poison);
                     }
                 }
@@ -167,7 +220,8 @@ impl Compiler<'_> {
     }
 
     pub(crate) fn store(&mut self, pointer: Pointer, ty: Type, regs: &[Reg]) -> Compiled<()> {
-        let fields: Vec<(Field, Reg)> = self.fields(ty, pointer.matrix)?.into_iter().zip(regs.iter().copied()).collect();
+        let fields: Vec<(Field, Reg)> =
+            self.fields(ty, pointer.matrix)?.into_iter().zip(regs.iter().copied()).collect();
         self.name_subject(&pointer);
         let general = {
             let fields = fields.clone();
@@ -175,7 +229,14 @@ impl Compiler<'_> {
                 for lane in machine.active.mask.iter() {
                     let Some((object, offset)) = pointer.resolve(machine, lane) else { continue };
                     for (field, reg) in &fields {
-                        machine.store(object, offset.wrapping_add(field.offset), field.bytes, lane, machine.get(*reg, lane), machine.poison_of(&[*reg], lane));
+                        machine.store(
+                            object,
+                            offset.wrapping_add(field.offset),
+                            field.bytes,
+                            lane,
+                            machine.get(*reg, lane),
+                            machine.poison_of(&[*reg], lane),
+                        );
                     }
                 }
             }
@@ -190,7 +251,10 @@ impl Compiler<'_> {
                 let object = &machine.memory.objects[number];
                 let (words, lane_words, lane_stride) = (object.words, object.size / 4, object.lane_stride / 4);
                 for (field, reg) in &fields {
-                    let (start, rows) = (pointer.displacement.wrapping_add(field.offset), machine.hull(reg.low).iter().zip(machine.hull(pointer.offset)));
+                    let (start, rows) = (
+                        pointer.displacement.wrapping_add(field.offset),
+                        machine.hull(reg.low).iter().zip(machine.hull(pointer.offset)),
+                    );
                     for (lane, (source, offset)) in machine.active.hull.clone().zip(rows) {
                         let word = offset.get().wrapping_add(start) as usize / 4;
                         if word < lane_words {

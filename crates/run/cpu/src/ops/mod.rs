@@ -28,12 +28,16 @@ impl Compiler<'_> {
         }
         let regs = match (op, op.info().map(|info| info.class)) {
             (Op::Nop | Op::AssumeTrueKHR, _) => Regs::new(),
-            (Op::CopyObject | Op::ExpectKHR, _) => return self.held(self.arg(inst, 0)?).map(|held| self.hold(inst, held)),
+            (Op::CopyObject | Op::ExpectKHR, _) => {
+                return self.held(self.arg(inst, 0)?).map(|held| self.hold(inst, held));
+            }
             (Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain, _) => {
                 return self.chain(inst).map(|pointer| self.hold(inst, Held::Pointer(pointer)));
             }
             (Op::FunctionCall, _) => match module.operands(inst).first() {
-                Some(&Operand::Function(callee)) => self.call(callee, &module.value_operands(inst).collect::<Values>())?,
+                Some(&Operand::Function(callee)) => {
+                    self.call(callee, &module.value_operands(inst).collect::<Values>())?
+                }
                 _ => return Err(self.unsupported("an indirect call")),
             },
             (Op::ExtInst, _) => self.extended(inst)?,
@@ -49,7 +53,9 @@ impl Compiler<'_> {
             (_, Some(Class::Composite)) => self.composite(inst)?,
             (_, Some(Class::Derivative)) => self.derivative(inst)?,
             (_, Some(Class::Group | Class::NonUniform)) => self.subgroup(inst)?,
-            (_, Some(Class::Arithmetic | Class::Bit | Class::Conversion | Class::RelationalAndLogical)) => self.arithmetic(inst)?,
+            (_, Some(Class::Arithmetic | Class::Bit | Class::Conversion | Class::RelationalAndLogical)) => {
+                self.arithmetic(inst)?
+            }
             (OPAQUE, _) => return Err(self.unsupported("instructions from `spirv_instruction`")),
             _ => return Err(self.unsupported(op)),
         };
@@ -59,14 +65,22 @@ impl Compiler<'_> {
 
     fn is_helper(&mut self) -> Regs {
         let reg = self.new_reg(false);
-        self.emit(move |machine| machine.active.mask.iter().for_each(|lane| machine.set(reg, lane, machine.discarded.contains(lane).into(), Default::default())));
+        self.emit(move |machine| {
+            machine
+                .active
+                .mask
+                .iter()
+                .for_each(|lane| machine.set(reg, lane, machine.discarded.contains(lane).into(), Default::default()))
+        });
         [reg].into_iter().collect()
     }
 
     /// The scalar and the number of rows of a scalar, vector or matrix type.
     fn shape(&self, ty: Type) -> Compiled<(Scalar, usize)> {
         let lanes = self.module.lanes(if let TypeKind::Matrix { column, .. } = self.module[ty] { column } else { ty });
-        lanes.map(|(scalar, rows)| (scalar, rows as usize)).ok_or_else(|| self.unsupported(format_args!("computing with the type {}", self.module.type_text(ty))))
+        lanes
+            .map(|(scalar, rows)| (scalar, rows as usize))
+            .ok_or_else(|| self.unsupported(format_args!("computing with the type {}", self.module.type_text(ty))))
     }
 
     fn scalar_at(&self, inst: Value, index: usize) -> Compiled<Scalar> {
@@ -75,7 +89,12 @@ impl Compiler<'_> {
 
     /// The slow, general step: for each running lane, `compute` maps the bits of `sources` to those of
     /// `targets`, and says whether they are defined.
-    fn each_lane(&mut self, targets: &[Reg], sources: &[Reg], compute: impl Fn(&[u64], &mut Components) -> bool + Send + Sync + 'static) {
+    fn each_lane(
+        &mut self,
+        targets: &[Reg],
+        sources: &[Reg],
+        compute: impl Fn(&[u64], &mut Components) -> bool + Send + Sync + 'static,
+    ) {
         let (targets, sources) = (Regs::from_slice(targets), Regs::from_slice(sources));
         self.emit(move |machine| {
             let (mut args, mut results) = (Components::new(), Components::new());
@@ -85,14 +104,23 @@ impl Compiler<'_> {
                 args.extend(sources.iter().map(|&reg| machine.get(reg, lane)));
                 let is_defined = compute(&args, &mut results);
                 let inherited = machine.poison_of(&sources, lane);
-                let poison = if is_defined || inherited != Default::default() { inherited } else { machine.blame(Kind::UndefinedResult) };
+                let poison = if is_defined || inherited != Default::default() {
+                    inherited
+                } else {
+                    machine.blame(Kind::UndefinedResult)
+                };
                 targets.iter().zip(&results).for_each(|(&reg, &bits)| machine.set(reg, lane, bits, poison));
             }
         });
     }
 
     /// [`Compiler::each_lane`] for one scalar result.
-    fn scalar_step(&mut self, result: Scalar, sources: &[Reg], compute: impl Fn(&[u64]) -> (u64, bool) + Send + Sync + 'static) -> Reg {
+    fn scalar_step(
+        &mut self,
+        result: Scalar,
+        sources: &[Reg],
+        compute: impl Fn(&[u64]) -> (u64, bool) + Send + Sync + 'static,
+    ) -> Reg {
         let target = self.new_reg(result.width() > 32);
         self.each_lane(&[target], sources, move |args, results| {
             let (bits, is_defined) = compute(args);

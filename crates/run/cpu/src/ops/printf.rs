@@ -11,14 +11,26 @@ use crate::compile::{Compiled, Compiler, MatrixLayout, Regs};
 impl Compiler<'_> {
     pub(super) fn printf(&mut self, inst: Value) -> Compiled<()> {
         let module = self.module;
-        let Some(&Operand::String(format)) = module.operands(inst).get(2) else { return Err(self.unsupported("a format that is not a string")) };
+        let Some(&Operand::String(format)) = module.operands(inst).get(2) else {
+            return Err(self.unsupported("a format that is not a string"));
+        };
         let format = module[format].to_owned();
-        let scalar_of = |compiler: &Self, arg: Value| Ok(compiler.fields(module[arg].ty, MatrixLayout::NATURAL)?.first().map_or(Scalar::U32, |field| field.scalar));
-        let args = module.value_operands(inst).map(|arg| Ok((scalar_of(self, arg)?, self.data(arg)?))).collect::<Compiled<Vec<(Scalar, Regs)>>>()?;
+        let scalar_of = |compiler: &Self, arg: Value| {
+            Ok(compiler
+                .fields(module[arg].ty, MatrixLayout::NATURAL)?
+                .first()
+                .map_or(Scalar::U32, |field| field.scalar))
+        };
+        let args = module
+            .value_operands(inst)
+            .map(|arg| Ok((scalar_of(self, arg)?, self.data(arg)?)))
+            .collect::<Compiled<Vec<(Scalar, Regs)>>>()?;
         self.emit(move |machine| {
             for lane in (machine.active.mask & !machine.discarded).iter() {
                 args.iter().for_each(|(_, regs)| _ = machine.require_defined(machine.poison_of(regs, lane), lane));
-                let values = args.iter().map(|(scalar, regs)| (*scalar, regs.iter().map(|&reg| machine.get(reg, lane)).collect()));
+                let values = args
+                    .iter()
+                    .map(|(scalar, regs)| (*scalar, regs.iter().map(|&reg| machine.get(reg, lane)).collect()));
                 let text = expand(&format, values);
                 machine.printed.push((machine.batch.number, text));
             }
@@ -40,11 +52,16 @@ fn expand(format: &str, mut args: impl Iterator<Item = (Scalar, Vec<u64>)>) -> S
         }
         let flags = take_while(&mut chars, |c| "-+0 #".contains(*c));
         let width: u8 = take_while(&mut chars, char::is_ascii_digit).parse().unwrap_or(0);
-        let precision = chars.next_if_eq(&'.').map(|_| take_while(&mut chars, char::is_ascii_digit).parse::<u8>().unwrap_or(0).into());
+        let precision = chars
+            .next_if_eq(&'.')
+            .map(|_| take_while(&mut chars, char::is_ascii_digit).parse::<u8>().unwrap_or(0).into());
         // The argument's type says all that the vector and length marks do.
         take_while(&mut chars, |c| "vlh".contains(*c) || c.is_ascii_digit());
         let (Some(conversion), Some((scalar, components))) = (chars.next(), args.next()) else { break };
-        let components: Vec<String> = components.iter().map(|&bits| pad(&convert(conversion, precision, scalar, bits), &flags, width.into())).collect();
+        let components: Vec<String> = components
+            .iter()
+            .map(|&bits| pad(&convert(conversion, precision, scalar, bits), &flags, width.into()))
+            .collect();
         text += &components.join(", ");
     }
     text
@@ -57,7 +74,9 @@ fn convert(conversion: char, precision: Option<usize>, scalar: Scalar, bits: u64
         let (significand, exponent) = text.split_once('e').unwrap_or((&text, "0"));
         (significand.to_owned(), exponent.parse::<i32>().unwrap_or(0))
     };
-    let trimmed = |text: String| if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text };
+    let trimmed = |text: String| {
+        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
+    };
     let text = match conversion.to_ascii_lowercase() {
         'd' | 'i' if scalar != Scalar::Bool => scalar.sign_extend(bits).to_string(),
         'x' | 'p' => format!("{bits:x}"),
@@ -66,7 +85,9 @@ fn convert(conversion: char, precision: Option<usize>, scalar: Scalar, bits: u64
         'f' => format!("{number:.digits$}"),
         'e' | 'a' => format!("{}e{:+03}", scientific(digits).0, scientific(digits).1),
         'g' => match scientific(digits.max(1) - 1) {
-            (_, exponent) if (-4..digits.max(1) as i32).contains(&exponent) => trimmed(format!("{number:.*}", (digits.max(1) as i32 - 1 - exponent) as usize)),
+            (_, exponent) if (-4..digits.max(1) as i32).contains(&exponent) => {
+                trimmed(format!("{number:.*}", (digits.max(1) as i32 - 1 - exponent) as usize))
+            }
             (significand, exponent) => format!("{}e{exponent:+03}", trimmed(significand)),
         },
         _ => bits.to_string(),
@@ -75,7 +96,8 @@ fn convert(conversion: char, precision: Option<usize>, scalar: Scalar, bits: u64
 }
 
 fn pad(number: &str, flags: &str, width: usize) -> String {
-    let (sign, digits) = number.strip_prefix('-').map_or((if flags.contains('+') { "+" } else { "" }, number), |digits| ("-", digits));
+    let (sign, digits) =
+        number.strip_prefix('-').map_or((if flags.contains('+') { "+" } else { "" }, number), |digits| ("-", digits));
     match (flags.contains('-'), flags.contains('0')) {
         (true, _) => format!("{:<width$}", format!("{sign}{digits}")),
         (_, true) => format!("{sign}{digits:0>0$}", width.saturating_sub(sign.len())),

@@ -22,8 +22,11 @@ pub(super) struct Lookup<'a> {
     pub reference: Option<f32>,
 }
 
-/// For each face: the major axis, and the axis and sign of the face's s and of its t.
-const FACES: [(usize, (usize, f32), (usize, f32)); 6] = [
+/// An axis of the direction, and its sign.
+type Along = (usize, f32);
+
+/// For each face: the major axis, and what the face's s and t run along.
+const FACES: [(usize, Along, Along); 6] = [
     (0, (2, -1.0), (1, -1.0)),
     (0, (2, 1.0), (1, -1.0)),
     (1, (0, 1.0), (2, 1.0)),
@@ -56,7 +59,9 @@ impl Lookup<'_> {
 
     fn change_on_face(&self, change: [f32; 3]) -> [f32; 3] {
         let (major, s, t) = FACES[face_of(self.point)];
-        let [s, t] = [s, t].map(|(axis, _)| 0.5 * (change[axis] * self.point[major] - self.point[axis] * change[major]) / self.point[major].powi(2));
+        let [s, t] = [s, t].map(|(axis, _)| {
+            0.5 * (change[axis] * self.point[major] - self.point[axis] * change[major]) / self.point[major].powi(2)
+        });
         [s, t, 0.0]
     }
 
@@ -69,14 +74,24 @@ impl Lookup<'_> {
     pub(super) fn sample(&self, lod: f32) -> Texel {
         let level = self.level(lod);
         let nearer = self.filter(level as u32);
-        if level.fract() == 0.0 { nearer } else { blend([(nearer, 1.0 - level.fract()), (self.filter(level as u32 + 1), level.fract())].into_iter()) }
+        if level.fract() == 0.0 {
+            nearer
+        } else {
+            blend([(nearer, 1.0 - level.fract()), (self.filter(level as u32 + 1), level.fract())].into_iter())
+        }
     }
 
     /// The face, and the point in texels of `level` less `shift`.
     fn position(&self, level: u32, shift: f32) -> (usize, [f32; 3]) {
         let face = if self.is_cube { face_of(self.point) } else { 0 };
-        let (point, size) = (if self.is_cube { on_face(face, self.point) } else { self.point }, self.image.level_size(level));
-        (face, [0, 1, 2].map(|axis| if axis < self.axes { point[axis] * size[axis] as f32 + self.offset[axis] as f32 - shift } else { 0.0 }))
+        let (point, size) =
+            (if self.is_cube { on_face(face, self.point) } else { self.point }, self.image.level_size(level));
+        (
+            face,
+            [0, 1, 2].map(|axis| {
+                if axis < self.axes { point[axis] * size[axis] as f32 + self.offset[axis] as f32 - shift } else { 0.0 }
+            }),
+        )
     }
 
     fn filter(&self, level: u32) -> Texel {
@@ -88,8 +103,14 @@ impl Lookup<'_> {
             return self.texel(face, if self.is_cube { corner.map(|at| at.clamp(0, last)) } else { corner }, level);
         }
         blend((0..1 << self.axes).map(|sides: i32| {
-            let weight = |axis: usize| (1 - (sides >> axis & 1)) as f32 + (2 * (sides >> axis & 1) - 1) as f32 * (position[axis] - position[axis].floor());
-            (self.texel(face, [0, 1, 2].map(|axis| corner[axis].saturating_add(sides >> axis & 1)), level), (0..self.axes).map(weight).product())
+            let weight = |axis: usize| {
+                (1 - (sides >> axis & 1)) as f32
+                    + (2 * (sides >> axis & 1) - 1) as f32 * (position[axis] - position[axis].floor())
+            };
+            (
+                self.texel(face, [0, 1, 2].map(|axis| corner[axis].saturating_add(sides >> axis & 1)), level),
+                (0..self.axes).map(weight).product(),
+            )
         }))
     }
 
@@ -108,7 +129,9 @@ impl Lookup<'_> {
         } else {
             let wrap = |axis: usize| match (self.sampler.address, at[axis], size[axis]) {
                 (Address::Repeat, at, size) => at.rem_euclid(size),
-                (Address::MirroredRepeat, at, size) => at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size)),
+                (Address::MirroredRepeat, at, size) => {
+                    at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size))
+                }
                 (Address::ClampToEdge, at, size) => at.clamp(0, size - 1),
                 (Address::ClampToBorder, at, _) => at,
             };
@@ -123,7 +146,8 @@ impl Lookup<'_> {
     fn cube_texel(&self, face: usize, [x, y, _]: [i32; 3], size: i32, level: u32) -> Texel {
         let [inside_x, inside_y] = [x, y].map(|at| at.clamp(0, size - 1));
         if inside_x != x && inside_y != y {
-            let around = [[inside_x, inside_y, 0], [x, inside_y, 0], [inside_x, y, 0]].map(|at| self.cube_texel(face, at, size, level));
+            let around = [[inside_x, inside_y, 0], [x, inside_y, 0], [inside_x, y, 0]]
+                .map(|at| self.cube_texel(face, at, size, level));
             return if self.is_integer { around[0] } else { blend(around.into_iter().map(|texel| (texel, 1.0 / 3.0))) };
         }
         let (_, s, t) = FACES[face];
@@ -133,17 +157,26 @@ impl Lookup<'_> {
             direction[axis] = sign * ((2.0 * at as f32 + 1.0) / size as f32 - 1.0).clamp(-1.000_01, 1.000_01);
         }
         let face = face_of(direction);
-        self.fetch(face as u32, on_face(face, direction).map(|at| ((at * size as f32) as i32).clamp(0, size - 1)), level)
+        self.fetch(
+            face as u32,
+            on_face(face, direction).map(|at| ((at * size as f32) as i32).clamp(0, size - 1)),
+            level,
+        )
     }
 
     fn fetch(&self, face: u32, at: [i32; 3], level: u32) -> Texel {
         let faces = if self.is_cube { 6 } else { 1 };
-        let layer = (self.layer.round_ties_even() as u32).min((self.image.layers / faces).saturating_sub(1)) * faces + face;
-        self.image.texel_index(at, layer, level, 0).map_or([0; 4], |index| [0, 1, 2, 3].map(|channel| self.words[index * 4 + channel].load(Relaxed)))
+        let layer =
+            (self.layer.round_ties_even() as u32).min((self.image.layers / faces).saturating_sub(1)) * faces + face;
+        self.image
+            .texel_index(at, layer, level, 0)
+            .map_or([0; 4], |index| [0, 1, 2, 3].map(|channel| self.words[index * 4 + channel].load(Relaxed)))
     }
 }
 
 fn blend(texels: impl Iterator<Item = (Texel, f32)>) -> Texel {
-    let add = |sum: [f32; 4], (texel, weight): (Texel, f32)| [0, 1, 2, 3].map(|channel| sum[channel] + f32::from_bits(texel[channel]) * weight);
+    let add = |sum: [f32; 4], (texel, weight): (Texel, f32)| {
+        [0, 1, 2, 3].map(|channel| sum[channel] + f32::from_bits(texel[channel]) * weight)
+    };
     texels.fold([0.0; 4], add).map(|sum| if sum.is_nan() { f32::NAN.to_bits() } else { sum.to_bits() })
 }

@@ -23,7 +23,8 @@ struct Group<'a> {
 impl Group<'_> {
     /// A register of an invocation, unless that one is not running.
     fn read(&mut self, reg: Reg, invocation: u32) -> Option<u64> {
-        let lane = (invocation < self.size && self.active >> invocation & 1 != 0).then_some(self.first + invocation as usize)?;
+        let lane = (invocation < self.size && self.active >> invocation & 1 != 0)
+            .then_some(self.first + invocation as usize)?;
         self.poison = self.poison.max(self.machine.poison_of(&[reg], lane));
         Some(self.machine.get(reg, lane))
     }
@@ -41,7 +42,9 @@ impl Group<'_> {
         match operation {
             GroupOperation::InclusiveScan => 0..self.own + 1,
             GroupOperation::ExclusiveScan => 0..self.own,
-            GroupOperation::ClusteredReduce => self.own / cluster * cluster..(self.own / cluster + 1).saturating_mul(cluster).min(self.size),
+            GroupOperation::ClusteredReduce => {
+                self.own / cluster * cluster..(self.own / cluster + 1).saturating_mul(cluster).min(self.size)
+            }
             _ => 0..self.size,
         }
     }
@@ -75,29 +78,48 @@ fn reduction(op: Op, scalar: Scalar) -> Option<(Combine, u64)> {
 }
 
 /// Which invocation's value an exchange gives, from the operand that says so and the cluster's size.
-fn exchange(op: Op) -> Option<fn(&Group<'_>, u32, u32) -> Option<u32>> {
+type Source = fn(&Group<'_>, u32, u32) -> Option<u32>;
+
+fn exchange(op: Op) -> Option<Source> {
     Some(match op {
-        Op::GroupNonUniformBroadcast | Op::GroupNonUniformShuffle | Op::SubgroupReadInvocationKHR => |_, id, _| Some(id),
-        Op::GroupNonUniformBroadcastFirst | Op::SubgroupFirstInvocationKHR => |group, _, _| Some(group.active.trailing_zeros()),
+        Op::GroupNonUniformBroadcast | Op::GroupNonUniformShuffle | Op::SubgroupReadInvocationKHR => {
+            |_, id, _| Some(id)
+        }
+        Op::GroupNonUniformBroadcastFirst | Op::SubgroupFirstInvocationKHR => {
+            |group, _, _| Some(group.active.trailing_zeros())
+        }
         Op::GroupNonUniformShuffleXor => |group, mask, _| Some(group.own ^ mask),
         Op::GroupNonUniformShuffleUp => |group, delta, _| group.own.checked_sub(delta),
         Op::GroupNonUniformShuffleDown => |group, delta, _| group.own.checked_add(delta),
         Op::GroupNonUniformQuadBroadcast => |group, index, _| (index < 4).then_some(group.own & !3 | index),
         Op::GroupNonUniformQuadSwap => |group, direction, _| Some(group.own ^ (direction % 3 + 1)),
-        Op::GroupNonUniformRotateKHR => |group, delta, cluster| Some(group.own / cluster * cluster + group.own.wrapping_add(delta) % cluster),
+        Op::GroupNonUniformRotateKHR => {
+            |group, delta, cluster| Some(group.own / cluster * cluster + group.own.wrapping_add(delta) % cluster)
+        }
         _ => return None,
     })
 }
 
 impl Compiler<'_> {
     /// A step that gives each running lane what `compute` makes of its subgroup. `None` is undefined.
-    fn across(&mut self, targets: &[Reg], compute: impl Fn(&mut Group<'_>) -> Option<Components> + Send + Sync + 'static) {
+    fn across(
+        &mut self,
+        targets: &[Reg],
+        compute: impl Fn(&mut Group<'_>) -> Option<Components> + Send + Sync + 'static,
+    ) {
         let targets = Regs::from_slice(targets);
         self.emit(move |machine| {
             let size = machine.program.subgroup_size;
             for lane in machine.active.mask.iter() {
                 let first = lane / size * size;
-                let mut group = Group { machine, first, size: size as u32, active: machine.active.mask.bits(first, size), own: (lane - first) as u32, poison: Poison::NONE };
+                let mut group = Group {
+                    machine,
+                    first,
+                    size: size as u32,
+                    active: machine.active.mask.bits(first, size),
+                    own: (lane - first) as u32,
+                    poison: Poison::NONE,
+                };
                 let results = compute(&mut group);
                 let poison = if results.is_some() { group.poison } else { machine.blame(Kind::UndefinedResult) };
                 let results = results.into_iter().flatten().chain(std::iter::repeat(0));
@@ -108,13 +130,26 @@ impl Compiler<'_> {
 
     pub(super) fn subgroup(&mut self, inst: Value) -> Compiled<Regs> {
         let (module, op) = (self.module, self.module[inst].op);
-        let has_scope = op.info().and_then(|info| info.operands().first()).is_some_and(|first| first.kind == scoria_spirv::OperandKind::IdScope);
+        let has_scope = op
+            .info()
+            .and_then(|info| info.operands().first())
+            .is_some_and(|first| first.kind == scoria_spirv::OperandKind::IdScope);
         let args: Vec<Value> = module.value_operands(inst).skip(has_scope.into()).collect();
-        let scalar = args.first().map_or(Ok(Scalar::Bool), |&first| self.shape(module[first].ty).map(|(scalar, _)| scalar))?;
-        let (value, second) = (self.concatenation(args.iter().copied().take(1))?, self.concatenation(args.iter().copied().skip(1).take(1))?.first().copied());
+        let scalar =
+            args.first().map_or(Ok(Scalar::Bool), |&first| self.shape(module[first].ty).map(|(scalar, _)| scalar))?;
+        let (value, second) = (
+            self.concatenation(args.iter().copied().take(1))?,
+            self.concatenation(args.iter().copied().skip(1).take(1))?.first().copied(),
+        );
         let operation = GroupOperation(module.operands(inst).iter().find_map(|operand| operand.literal()).unwrap_or(0));
-        let has_cluster = operation == GroupOperation::ClusteredReduce || op == Op::GroupNonUniformRotateKHR && args.len() == 3;
-        let cluster = args.last().filter(|_| has_cluster).and_then(|&size| module.as_u32(size)).unwrap_or(self.program.subgroup_size as u32).max(1);
+        let has_cluster =
+            operation == GroupOperation::ClusteredReduce || op == Op::GroupNonUniformRotateKHR && args.len() == 3;
+        let cluster = args
+            .last()
+            .filter(|_| has_cluster)
+            .and_then(|&size| module.as_u32(size))
+            .unwrap_or(self.program.subgroup_size as u32)
+            .max(1);
         if operation.0 > GroupOperation::ClusteredReduce.0 {
             return Err(self.unsupported(format_args!("the group operation {operation}")));
         }
@@ -142,7 +177,9 @@ impl Compiler<'_> {
         } else {
             let ask = vote(op).ok_or_else(|| self.unsupported(op))?;
             let question = Question { value, second, scalar, operation };
-            self.across(&targets, move |group| ask(group, &question).map(|bits| (0..4).map(|word| u64::from((bits >> (32 * word)) as u32)).collect()));
+            self.across(&targets, move |group| {
+                ask(group, &question).map(|bits| (0..4).map(|word| u64::from((bits >> (32 * word)) as u32)).collect())
+            });
         }
         Ok(targets)
     }
@@ -154,7 +191,10 @@ impl Compiler<'_> {
             Op::DPdx | Op::DPdxFine | Op::DPdxCoarse => self.differences(&values, scalar, 1, is_coarse),
             Op::DPdy | Op::DPdyFine | Op::DPdyCoarse => self.differences(&values, scalar, 2, is_coarse),
             _ => {
-                let [across, down] = [1, 2].map(|axis| self.differences(&values, scalar, axis, is_coarse).map(|slopes| self.componentwise(G::FAbs, scalar, &[slopes])));
+                let [across, down] = [1, 2].map(|axis| {
+                    self.differences(&values, scalar, axis, is_coarse)
+                        .map(|slopes| self.componentwise(G::FAbs, scalar, &[slopes]))
+                });
                 Ok(across?.into_iter().zip(down?).map(|(a, b)| self.binary(Op::FAdd, scalar, scalar, a, b)).collect())
             }
         }
@@ -162,7 +202,13 @@ impl Compiler<'_> {
 
     /// The change of each value across its quad: to the right for `axis` 1, down for 2. Where a neighbour is
     /// not running the result is undefined; it is then the other pair's, or zero, so that it still repeats.
-    pub(super) fn differences(&mut self, values: &[Reg], scalar: Scalar, axis: usize, is_coarse: bool) -> Compiled<Regs> {
+    pub(super) fn differences(
+        &mut self,
+        values: &[Reg],
+        scalar: Scalar,
+        axis: usize,
+        is_coarse: bool,
+    ) -> Compiled<Regs> {
         if !self.has_derivatives {
             return Err(self.unsupported("derivatives in this stage or arrangement"));
         }
@@ -172,10 +218,18 @@ impl Compiler<'_> {
                 let mask = machine.active.mask;
                 for lane in mask.iter() {
                     let preferred = if is_coarse { lane & !3 } else { lane & !axis };
-                    let start = [preferred, preferred ^ axis ^ 3].into_iter().find(|&start| mask.contains(start) && mask.contains(start | axis));
+                    let start = [preferred, preferred ^ axis ^ 3]
+                        .into_iter()
+                        .find(|&start| mask.contains(start) && mask.contains(start | axis));
                     let (from, to) = start.map_or((lane, lane), |start| (start, start | axis));
-                    let change = eval::binary(Op::FSub, scalar, machine.get(value, to), machine.get(value, from)).unwrap_or(0);
-                    machine.set(target, lane, change, machine.poison_of(&[value], from).max(machine.poison_of(&[value], to)));
+                    let change =
+                        eval::binary(Op::FSub, scalar, machine.get(value, to), machine.get(value, from)).unwrap_or(0);
+                    machine.set(
+                        target,
+                        lane,
+                        change,
+                        machine.poison_of(&[value], from).max(machine.poison_of(&[value], to)),
+                    );
                 }
             });
             target
@@ -195,7 +249,9 @@ struct Question {
 impl Question {
     /// The running invocations whose value is true.
     fn ayes(&self, group: &mut Group<'_>, among: std::ops::Range<u32>) -> u128 {
-        among.filter(|&invocation| group.read(self.value[0], invocation) == Some(1)).fold(0, |bits, invocation| bits | 1 << invocation)
+        among
+            .filter(|&invocation| group.read(self.value[0], invocation) == Some(1))
+            .fold(0, |bits, invocation| bits | 1 << invocation)
     }
 }
 
@@ -206,15 +262,23 @@ fn vote(op: Op) -> Option<fn(&mut Group<'_>, &Question) -> Option<u128>> {
     Some(match op {
         Op::GroupNonUniformElect => |group, _| Some((group.own == group.active.trailing_zeros()).into()),
         Op::GroupNonUniformBallot | Op::SubgroupBallotKHR => |group, asked| Some(asked.ayes(group, 0..group.size)),
-        Op::GroupNonUniformAny | Op::SubgroupAnyKHR => |group, asked| Some((asked.ayes(group, 0..group.size) != 0).into()),
-        Op::GroupNonUniformAll | Op::SubgroupAllKHR => |group, asked| Some((asked.ayes(group, 0..group.size) == group.active).into()),
+        Op::GroupNonUniformAny | Op::SubgroupAnyKHR => {
+            |group, asked| Some((asked.ayes(group, 0..group.size) != 0).into())
+        }
+        Op::GroupNonUniformAll | Op::SubgroupAllKHR => {
+            |group, asked| Some((asked.ayes(group, 0..group.size) == group.active).into())
+        }
         Op::GroupNonUniformQuadAnyKHR => |group, asked| Some((asked.ayes(group, quad(group)) != 0).into()),
-        Op::GroupNonUniformQuadAllKHR => |group, asked| Some((asked.ayes(group, quad(group)) == group.active & 0xf << (group.own & !3)).into()),
+        Op::GroupNonUniformQuadAllKHR => {
+            |group, asked| Some((asked.ayes(group, quad(group)) == group.active & 0xf << (group.own & !3)).into())
+        }
         Op::GroupNonUniformAllEqual | Op::SubgroupAllEqualKHR => |group, asked| {
             let equal = if asked.scalar.is_float() { Op::FOrdEqual } else { Op::IEqual };
             let agrees = |&reg: &Reg| {
                 let own = group.own(reg);
-                (0..group.size).filter_map(|other| group.read(reg, other)).all(|other| eval::binary(equal, asked.scalar, own, other) == Some(1))
+                (0..group.size)
+                    .filter_map(|other| group.read(reg, other))
+                    .all(|other| eval::binary(equal, asked.scalar, own, other) == Some(1))
             };
             Some(asked.value.iter().all(agrees).into())
         },
@@ -225,10 +289,15 @@ fn vote(op: Op) -> Option<fn(&mut Group<'_>, &Question) -> Option<u128>> {
         },
         Op::GroupNonUniformBallotBitCount => |group, asked| {
             let ballot = group.ballot_of(&asked.value);
-            Some(group.covered(asked.operation, group.size).filter(|invocation| ballot >> invocation & 1 != 0).count() as u128)
+            Some(group.covered(asked.operation, group.size).filter(|invocation| ballot >> invocation & 1 != 0).count()
+                as u128)
         },
-        Op::GroupNonUniformBallotFindLSB => |group, asked| Some(group.ballot_of(&asked.value)).filter(|&bits| bits != 0).map(|bits| bits.trailing_zeros().into()),
-        Op::GroupNonUniformBallotFindMSB => |group, asked| group.ballot_of(&asked.value).checked_ilog2().map(u128::from),
+        Op::GroupNonUniformBallotFindLSB => |group, asked| {
+            Some(group.ballot_of(&asked.value)).filter(|&bits| bits != 0).map(|bits| bits.trailing_zeros().into())
+        },
+        Op::GroupNonUniformBallotFindMSB => {
+            |group, asked| group.ballot_of(&asked.value).checked_ilog2().map(u128::from)
+        }
         _ => return None,
     })
 }
