@@ -99,7 +99,14 @@ impl<'a> Compiler<'a> {
         }
         let warnings = self.judge(warnings)?;
         self.run(&mut module, &self.steps())?;
-        Ok(Compiled { module: Module::from_words(write(&module, self.options, self.options.validate)?)?, warnings })
+        let words = write(&module)?;
+        if self.options.validate
+            && let Err(error) = validate(&words, self.options.target)
+        {
+            // A second look finds the same faults with their lines.
+            return Err(validate_copy(&module, self.options).err().unwrap_or(error));
+        }
+        Ok(Compiled { module: Module::from_words(words)?, warnings })
     }
 
     fn is_specializing(&self) -> bool {
@@ -156,12 +163,8 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn write(module: &scoria_ir::Module, options: &Options, is_validated: bool) -> Result<Vec<u32>, Error> {
-    let words = scoria_spirv_writer::write(module).map_err(Error::message)?;
-    if is_validated {
-        validate(&words, options.target)?;
-    }
-    Ok(words)
+fn write(module: &scoria_ir::Module) -> Result<Vec<u32>, Error> {
+    scoria_spirv_writer::write(module).map_err(Error::message)
 }
 
 /// Validates what the module would be written as.
@@ -170,5 +173,5 @@ fn validate_copy(module: &scoria_ir::Module, options: &Options) -> Result<(), Er
     scoria_opt::legalize(&mut copy);
     // The lines let the validator say where in the source a fault is.
     copy.emit_lines = true;
-    write(&copy, options, true).map(drop)
+    validate(&write(&copy)?, options.target)
 }

@@ -63,8 +63,23 @@ impl Module {
     }
 }
 
-/// Checks only that the instructions are whole, until the validator exists.
-pub(crate) fn validate(words: &[u32], _: Target) -> Result<(), Error> {
-    let module = scoria_spirv::Module::new(words).map_err(Error::message)?;
-    module.instructions().try_for_each(|instruction| instruction.map(drop)).map_err(Error::message)
+pub(crate) fn validate(words: &[u32], target: Target) -> Result<(), Error> {
+    let options = scoria_validate::Options {
+        scalar_block_layout: true,
+        workgroup_scalar_block_layout: true,
+        allow_local_size_id: true,
+        allow_offset_texture_operand: true,
+        allow_any_width_bitwise: true,
+        ..scoria_validate::Options::new(target.env)
+    };
+    let diagnostic = |error: scoria_validate::Error| {
+        let mut diagnostic = Diagnostic { vuid: error.vuid, ..Diagnostic::new(Severity::Error, error.message) };
+        if let Some(place) = error.place {
+            diagnostic.location = place.source.map(|source| Location::new(&source.file, source.line, source.column));
+            diagnostic.notes.push(format!("in the instruction {}", place.instruction));
+        }
+        diagnostic
+    };
+    scoria_validate::validate(words, &options)
+        .map_err(|errors| Error { diagnostics: errors.into_iter().map(diagnostic).collect() })
 }

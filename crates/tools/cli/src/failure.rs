@@ -1,7 +1,5 @@
 //! How a command ends when it does not succeed.
 
-use std::process::ExitCode;
-
 use crate::io;
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
@@ -24,11 +22,12 @@ impl Failure {
         Self { code, message: None }
     }
 
-    pub(crate) fn report(self) -> ExitCode {
+    /// Prints the message, and returns the exit code.
+    pub(crate) fn report(self) -> u8 {
         if let Some(message) = self.message {
             io::complain(&(message + "\n"));
         }
-        ExitCode::from(self.code)
+        self.code
     }
 }
 

@@ -1,21 +1,27 @@
 //! The `scoria` command. It is also each Khronos tool: as `scoria TOOL`, or when run through a link named `TOOL`.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
+#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
 
 mod c_array;
 mod commands;
 mod faces;
 mod failure;
 mod io;
+mod process;
 mod trace;
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use crate::failure::{Failure, Outcome};
 
-fn main() -> ExitCode {
-    run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+#[cfg(not(all(target_os = "linux", target_env = "gnu", not(test))))]
+fn main() -> std::process::ExitCode {
+    exit_code().into()
+}
+
+fn exit_code() -> u8 {
+    run().map_or_else(Failure::report, |()| 0)
 }
 
 fn run() -> Outcome {

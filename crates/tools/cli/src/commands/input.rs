@@ -111,7 +111,10 @@ impl Input {
 
     pub(super) fn compile(&self, compiler: &mut Compiler<'_>) -> Result<Compiled, Error> {
         match self {
-            Self::Source(source) => compiler.compile(source),
+            Self::Source(source) => {
+                crate::process::prepare_for(source);
+                compiler.compile(source)
+            }
             Self::Module(module) => compiler.optimize(module),
         }
     }

@@ -3,7 +3,7 @@
 use scoria::{Diagnostic, Options, Source, Target};
 use scoria_fs::Files;
 
-use crate::io;
+use crate::{io, process};
 
 /// Applies `-DNAME` or `-DNAME=VALUE`. Unlike C compilers, both tools give a bare name the empty value.
 pub(crate) fn define(options: &mut Options, definition: &str) {
@@ -22,7 +22,7 @@ pub(super) fn read_source(path: &str, stdin_name: &str, files: &mut Files) -> Re
     if path == "-" {
         return Ok(Source::new(stdin_name, io::read(path)?));
     }
-    files.read(path).map_err(|error| format!("'{path}': {error}"))
+    files.read(path).inspect(process::prepare_for).map_err(|error| format!("'{path}': {error}"))
 }
 
 /// The message on one line, with its VUID and its help.

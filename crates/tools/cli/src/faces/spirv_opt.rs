@@ -5,9 +5,10 @@ use scoria_opt::{Moment, Pass, Recipe, Step};
 
 use super::Args;
 use super::spirv_tools::{Parsed, parse, read_module, run_tool};
+use super::spirv_val::{apply_switch, error_lines};
 use crate::failure::{Outcome, first_message};
-use crate::io;
 use crate::trace::Trace;
+use crate::{io, process};
 
 const HELP: &str = "\
 Usage: spirv-opt [options] [FILE] -o FILE
@@ -34,6 +35,9 @@ Passes run in the order of their flags.
 
 spirv-opt's other flags for single passes run the nearest of Scoria's.
 ";
+
+/// From about here, optimizing a module takes enough memory for [`process::expect_large_heap`] to pay.
+const LARGE_MODULE_WORDS: usize = 2500;
 
 /// The passes for each flag, which is given without its dashes.
 fn passes(flag: &str) -> Option<&'static [Pass]> {
@@ -88,6 +92,7 @@ struct Request {
     steps: Vec<Step>,
     keep: scoria_opt::Options,
     defaults: Vec<(u32, ConstantValue)>,
+    rules: scoria_validate::Options,
     skip_validation: bool,
     trace: Trace,
 }
@@ -100,6 +105,9 @@ pub(super) fn run(args: Args) -> Outcome {
         };
         let output = request.output.as_ref().ok_or("-o required")?;
         let mut words = read_module(&input)?;
+        if words.len() > LARGE_MODULE_WORDS {
+            process::expect_large_heap();
+        }
         if !request.skip_validation {
             request.validate(&words)?;
         }
@@ -131,14 +139,14 @@ impl Request {
             "--print-all" => (self.trace.print_before_all, self.trace.print_after_all) = (true, true),
             _ => match flag.strip_prefix("--").and_then(passes) {
                 Some(passes) => self.steps.extend(passes.iter().copied().map(Step::Pass)),
-                None => return Ok(self.trace.apply(flag) || matches!(flag, "--scalar-block-layout" | "--target-env")),
+                None => return Ok(self.trace.apply(flag) || apply_switch(&mut self.rules, flag, word, args)?),
             },
         }
         Ok(true)
     }
 
     fn validate(&self, words: &[u32]) -> Result<(), String> {
-        scoria_spirv::Module::new(words).map(drop).map_err(|error| error.to_string())
+        scoria_validate::validate(words, &self.rules).map_err(|errors| error_lines(&errors, "line "))
     }
 
     fn optimize(&self, words: &[u32]) -> Result<Vec<u32>, String> {
@@ -151,10 +159,7 @@ impl Request {
             }
         });
         outcome?;
-        let written = scoria_spirv_writer::write(&module).map_err(|error| error.to_string());
-        // The process is about to end, which frees the memory sooner.
-        std::mem::forget(module);
-        written
+        scoria_spirv_writer::write(&module).map_err(|error| error.to_string())
     }
 
     fn check(&self, module: &scoria_ir::Module) -> Result<(), String> {

@@ -47,11 +47,14 @@ pub(super) fn run(args: Args) -> Outcome {
     })
 }
 
-/// The error has a line for each fault, with `place` before the number of its instruction.
 fn check(path: &str, place: &str, options: &Options) -> Result<(), String> {
+    validate(&read_module(path)?, options).map_err(|errors| error_lines(&errors, place))
+}
+
+/// A line for each fault, with `place` before the number of its instruction.
+pub(super) fn error_lines(errors: &[Error], place: &str) -> String {
     let line = |error: &Error| format!("{place}{}: {error}", error.place.as_ref().map_or(0, |place| place.number));
-    validate(&read_module(path)?, options)
-        .map_err(|errors| errors.iter().map(line).collect::<Vec<_>>().join("\nerror: "))
+    errors.iter().map(line).collect::<Vec<_>>().join("\nerror: ")
 }
 
 fn check_folder(folder: &Path, options: &Options) -> Result<Vec<String>, String> {

@@ -1,0 +1,4 @@
+//! The command line, as a process.
+
+mod process;
+mod transcripts;

@@ -1,0 +1,46 @@
+//! What a transcript cannot show: links, and outputs that are not plain files.
+
+#![cfg(unix)]
+
+use std::fs;
+use std::process::{Command, Output};
+
+const SCORIA: &str = env!("CARGO_BIN_EXE_scoria");
+const SHADER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/scenarios/every-descriptor.comp");
+
+fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+#[test]
+fn a_link_is_the_tool_that_it_is_named_after() {
+    let folder = tempfile::tempdir().unwrap();
+    let modules = [("glslc", "-c"), ("glslangValidator", "-V")].map(|(name, flag)| {
+        let link = folder.path().join(name);
+        std::os::unix::fs::symlink(SCORIA, &link).unwrap();
+        let output = Command::new(link).args([flag, SHADER, "-o", "-"]).output().unwrap();
+        assert!(output.status.success(), "{}", stderr(&output));
+        output.stdout
+    });
+    assert_eq!(modules[0], modules[1]);
+    assert_eq!(modules[0][..4], 0x0723_0203_u32.to_le_bytes());
+}
+
+#[test]
+fn an_output_that_is_a_link_is_written_through() {
+    let folder = tempfile::tempdir().unwrap();
+    let (real, link) = (folder.path().join("real.spv"), folder.path().join("link.spv"));
+    fs::write(&real, "old").unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    assert!(Command::new(SCORIA).args(["compile", SHADER, "-o"]).arg(&link).status().unwrap().success());
+    assert!(link.is_symlink() && fs::read(real).unwrap().len() > 20);
+}
+
+#[test]
+fn a_closed_pipe_is_one_plain_line() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Command::new(SCORIA).args(["compile", SHADER, "-o", "-"]).stdout(writer).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(stderr(&output), "error: cannot write to standard output: Broken pipe (os error 32)\n");
+}

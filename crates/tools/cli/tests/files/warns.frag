@@ -1,0 +1,3 @@
+#version 450
+#warning careful
+void main() {}
