@@ -155,7 +155,8 @@ impl Checker<'_> {
         let size = self.program.constant(long, &[size.into()], span);
         let [left, right] = [left, right].map(|operand| {
             if self.ty(operand) == ty {
-                return self.program.instruction(Op::ConvertPtrToU, long, &[operand], span);
+                let address = self.program.instruction(Op::ConvertPtrToU, Type::scalar(Scalar::U64), &[operand], span);
+                return self.program.convert(address, Scalar::I64);
             }
             let count = self.program.convert(operand, Scalar::I64);
             self.program.add(ExprKind::Binary(BinaryOp::Multiply, count, size), long, span)
@@ -163,7 +164,10 @@ impl Checker<'_> {
         let bytes = self.program.add(ExprKind::Binary(op, left, right), long, span);
         Some(match is_distance {
             true => self.program.add(ExprKind::Binary(BinaryOp::Divide, bytes, size), long, span),
-            false => self.program.instruction(Op::ConvertUToPtr, ty, &[bytes], span),
+            false => {
+                let address = self.program.convert(bytes, Scalar::U64);
+                self.program.instruction(Op::ConvertUToPtr, ty, &[address], span)
+            }
         })
     }
 
