@@ -43,6 +43,7 @@ pub struct PassEvent<'a> {
 /// Options, with what a compile may call on. It costs nothing to make, and keeps nothing between calls.
 pub struct Compiler<'a> {
     pub(crate) options: &'a Options,
+    #[cfg_attr(not(feature = "glsl"), allow(dead_code))]
     pub(crate) includer: Option<&'a mut dyn Includer>,
     observer: Option<&'a mut dyn FnMut(PassEvent<'_>)>,
 }
