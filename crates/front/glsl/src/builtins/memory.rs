@@ -32,7 +32,9 @@ pub(super) fn operand_counts(op: Op) -> (usize, usize) {
 impl Checker<'_> {
     pub(super) fn check_atomic_type(&mut self, op: Op, scalar: Scalar, site: Site) {
         let extension = match scalar {
-            Scalar::I64 | Scalar::U64 => with(EXT_shader_atomic_int64).or(EXT_shader_image_int64),
+            Scalar::I64 | Scalar::U64 => {
+                with(EXT_shader_atomic_int64).or(EXT_shader_image_int64).or(KHR_memory_scope_semantics)
+            }
             Scalar::F16 => with(EXT_shader_atomic_float2).or(NV_shader_atomic_fp16_vector),
             _ if matches!(op, Op::AtomicFMinEXT | Op::AtomicFMaxEXT) => with(EXT_shader_atomic_float2),
             Scalar::F32 | Scalar::F64 => with(EXT_shader_atomic_float),

@@ -1,6 +1,6 @@
 //! Redeclarations of built-in variables and blocks, which give them sizes and qualifiers.
 
-use scoria_lower::{Decorate, Extent, Member, Type, VariableId};
+use scoria_lower::{Decorate, Extent, Member, Role, Type, VariableId};
 use scoria_spirv::{BuiltIn, Decoration, ExecutionMode as Mode, StorageClass as Class};
 
 use super::tables::find_variable;
@@ -126,6 +126,26 @@ impl Checker<'_> {
         }
     }
 
+    /// A late redeclaration of `gl_in` can only take members away, so the block that is in use stays
+    /// and the others lose their names.
+    fn narrow_input_block(&mut self, instance: Option<Name>, redeclared: VariableId) {
+        self.program[redeclared].role = Role::Global;
+        let Some(Entity::Variable(used)) = instance.and_then(|name| self.scopes.find(name.symbol)) else { return };
+        let types = &self.program.types;
+        let [Some(used), Some(kept)] =
+            [used, redeclared].map(|id| types.as_struct(types.innermost(self.program[id].ty)))
+        else {
+            return;
+        };
+        let kept: Vec<_> = types[kept].members.iter().map(|member| member.name).collect();
+        let nameless = self.session.names.intern("");
+        self.program.types[used]
+            .members
+            .iter_mut()
+            .filter(|it| !kept.contains(&it.name))
+            .for_each(|it| it.name = nameless);
+    }
+
     pub(crate) fn redeclare_built_in_block(&mut self, name: Name, instance: Option<Name>, variable: VariableId) {
         let block = find_block(instance.map_or("", |instance| self.text(instance.symbol)));
         let is_same = |block: &super::variables::BuiltInBlock| {
@@ -143,9 +163,7 @@ impl Checker<'_> {
             None => std::mem::replace(&mut self.built_ins.has_output_block, true),
         };
         if is_used && block.class == Class::Input {
-            // Only members could be lost, so the block that is in use can stay.
-            self.program[variable].role = scoria_lower::Role::Global;
-            return;
+            return self.narrow_input_block(instance, variable);
         }
         self.forbid(name.span, [(is_used, "a built-in block can be redeclared only once, and before it is used")]);
         match instance {

@@ -162,7 +162,10 @@ impl Checker<'_> {
             }
             (TypeKind::Reference(_), TypeKind::Reference(_)) => Op::Bitcast,
             (TypeKind::Reference(_), _) if ty == ADDRESS => match self.constant_address(value) {
-                Some(address) => return Some(self.program.mention(address, span)),
+                Some(address) => {
+                    let address = self.program.mention(address, span);
+                    return Some(self.program.convert(address, Scalar::U64));
+                }
                 None => Op::ConvertPtrToU,
             },
             (_, TypeKind::Reference(_)) if from == ADDRESS => Op::ConvertUToPtr,
@@ -176,11 +179,11 @@ impl Checker<'_> {
     }
 
     /// The constant that a reference was made from, if it was.
-    fn constant_address(&self, mut reference: ExprId) -> Option<ExprId> {
+    pub(super) fn constant_address(&self, mut reference: ExprId) -> Option<ExprId> {
         let program = &self.program;
         loop {
             reference = match program[reference].kind {
-                ExprKind::Constant => return (self.ty(reference) == ADDRESS).then_some(reference),
+                ExprKind::Constant => return self.ty(reference).is_scalar().then_some(reference),
                 ExprKind::Instruction(Op::Bitcast | Op::ConvertUToPtr, operands) => program[operands][0],
                 ExprKind::Conditional(condition, then, otherwise) if program[condition].kind == ExprKind::Constant => {
                     if program.scalars(condition)? == [0] {

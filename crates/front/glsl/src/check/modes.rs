@@ -195,9 +195,13 @@ impl Checker<'_> {
         })
     }
 
+    fn has_workgroup_size(&self) -> bool {
+        self.modes.workgroup.iter().any(|dimension| dimension.size.is_some() || dimension.constant.is_some())
+    }
+
     /// `gl_WorkGroupSize`.
     pub(crate) fn workgroup_size(&mut self, span: Span) -> ExprId {
-        if self.modes.workgroup.iter().all(|dimension| dimension.size.is_none() && dimension.constant.is_none()) {
+        if !self.has_workgroup_size() {
             return self.error(span, "`gl_WorkGroupSize` cannot be used before `layout(local_size_x = …) in;`");
         }
         let dimensions = self.workgroup_dimensions(span);
@@ -209,7 +213,7 @@ impl Checker<'_> {
         if let Some(rate) = self.modes.tile_rate {
             let operands = rate.map(|rate| self.program.literal(rate, span));
             self.modes.add_spelled(Mode::TileShadingRateQCOM, Arguments::List(self.program.list(&operands)));
-            return None;
+            return self.has_workgroup_size().then(|| self.workgroup_size(span));
         }
         let is_specialized = self.modes.workgroup.iter().any(|dimension| dimension.constant.is_some());
         let takes_ids = is_specialized && self.spirv() >= Version::V1_6;

@@ -155,7 +155,9 @@ impl Checker<'_> {
         let size = self.program.constant(long, &[size.into()], span);
         let [left, right] = [left, right].map(|operand| {
             if self.ty(operand) == ty {
-                let address = self.program.instruction(Op::ConvertPtrToU, Type::scalar(Scalar::U64), &[operand], span);
+                let address = self.constant_address(operand).unwrap_or_else(|| {
+                    self.program.instruction(Op::ConvertPtrToU, Type::scalar(Scalar::U64), &[operand], span)
+                });
                 return self.program.convert(address, Scalar::I64);
             }
             let count = self.program.convert(operand, Scalar::I64);

@@ -171,13 +171,15 @@ impl Checker<'_> {
     pub(super) fn bind_resource(&mut self, qualifiers: &Qualifiers, variable: &mut Variable) {
         let (has_binding, stride) = (qualifiers.has(LayoutId::Binding), qualifiers.value(LayoutId::DescriptorStride));
         let types = &self.program.types;
-        let is_unbound = !has_binding && !self.options.auto_bindings && self.is_unsized(variable.ty);
-        let is_heap = qualifiers.has(LayoutId::DescriptorHeap) || is_unbound && self.language.has(EXT_descriptor_heap);
+        let is_heap = qualifiers.has(LayoutId::DescriptorHeap);
+        // With these, glslang assigns a binding without being asked.
+        let is_tensor = types.family(types.innermost(variable.ty)) == Some(Family::Tensor);
+        let may_lack_binding = self.options.auto_bindings || self.language.has(EXT_descriptor_heap) || is_tensor;
         let element = types.as_array(variable.ty).map(|(element, _)| element);
         let is_combined =
             types.as_image(types.innermost(variable.ty)).is_some_and(|it| it.class == ImageClass::Combined);
         let rules = [
-            (!is_heap && !has_binding && !self.options.auto_bindings, "this needs `layout(binding = …)`"),
+            (!has_binding && !may_lack_binding, "this needs `layout(binding = …)`"),
             (!is_heap && stride.is_some(), "`descriptor_stride` needs `descriptor_heap`"),
             (is_heap && (has_binding || qualifiers.has(LayoutId::Set)), "what is in a heap has no set or binding"),
             (is_heap && is_combined, "a heap holds textures and samplers apart"),

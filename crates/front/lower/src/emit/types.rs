@@ -105,10 +105,10 @@ impl Emitter<'_> {
 
     fn generic(&mut self, generic: &Generic, is_laid_out: bool) -> ir::Type {
         let element = generic.element.map(|it| if is_laid_out && it == Scalar::Bool { Scalar::U32 } else { it });
-        if let (Family::LongVector, Some(scalar), Extent::Fixed(count @ 2..)) =
+        if let (Family::LongVector, Some(scalar), Extent::Fixed(count)) =
             (generic.family, element, generic.arguments[0])
         {
-            return self.b.lanes_type(scalar, count);
+            return self.b.vector_type(ir::Type::scalar(scalar), count);
         }
         let mut operands: ir::Operands = element.map(|scalar| ir::Type::scalar(scalar).into()).into_iter().collect();
         for (index, argument) in generic.arguments.iter().enumerate() {

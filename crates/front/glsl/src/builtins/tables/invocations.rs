@@ -66,7 +66,7 @@ const fn ordering(memory: Memory) -> Slot {
 }
 
 const fn derivative(instruction: Op) -> Row {
-    special(T, &[T], Special::Derivative(instruction)).of(SHORT_FLOATS)
+    special(T, &[T], Special::Derivative(instruction)).of(FLOATS)
 }
 
 const fn fence(scope: Slot, semantics: Slot) -> Row {
@@ -129,9 +129,10 @@ table! { Row:
         "fwidthCoarse" => [derivative(Op::FwidthCoarse)];
     }
     since(400, 320).or(ARB_gpu_shader5).or(OES_shader_multisample_interpolation).only(Stages::FRAGMENT) => {
-        "interpolateAtCentroid" => [special(T, &[T], Special::Interpolate(G::InterpolateAtCentroid)).of(SHORT_FLOATS)];
-        "interpolateAtSample" => [special(T, &[T, INT], Special::Interpolate(G::InterpolateAtSample)).of(SHORT_FLOATS)];
-        "interpolateAtOffset" => [special(T, &[T, VEC2], Special::Interpolate(G::InterpolateAtOffset)).of(SHORT_FLOATS)];
+        "interpolateAtCentroid" => [special(T, &[T], Special::Interpolate(G::InterpolateAtCentroid)).of(FLOATS)];
+        "interpolateAtSample" => [special(T, &[T, INT], Special::Interpolate(G::InterpolateAtSample)).of(FLOATS)];
+        "interpolateAtOffset" => [special(T, &[T, VEC2], Special::Interpolate(G::InterpolateAtOffset)).of(FLOATS),
+ special(T, &[T, own(2)], Special::Interpolate(G::InterpolateAtOffset)).just(F64),];
     }
     with(AMD_shader_explicit_vertex_parameter).only(Stages::FRAGMENT) => {
         "interpolateAtVertexAMD" => [
