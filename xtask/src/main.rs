@@ -1,7 +1,7 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
-mod bench;
 mod grammar;
+mod optimized;
 mod vulkan;
 
 use clap::Parser;
@@ -9,7 +9,11 @@ use clap::Parser;
 #[derive(Parser)]
 enum Task {
     /// Time Scoria beside the tools that it replaces.
-    Bench(bench::Args),
+    Bench(optimized::Args),
+    /// Run Scoria's output for some shaders beside glslang's.
+    Compare(optimized::Args),
+    /// Compile random programs by every route, and compare their results.
+    Generate(optimized::Args),
     /// Generate the SPIR-V tables from Khronos's JSON grammars.
     Grammar(grammar::Args),
     /// Generate the table of what enables each capability from the Vulkan registry.
@@ -17,8 +21,11 @@ enum Task {
 }
 
 fn main() -> anyhow::Result<()> {
+    let prove = |task: &str, args: &optimized::Args| optimized::run("profiling", "xtask-prove", Some(task), args);
     match Task::parse() {
-        Task::Bench(args) => bench::run(&args),
+        Task::Bench(args) => optimized::run("release", "xtask-bench", None, &args),
+        Task::Compare(args) => prove("compare", &args),
+        Task::Generate(args) => prove("generate", &args),
         Task::Grammar(args) => grammar::run(&args),
         Task::Vulkan(args) => vulkan::run(&args),
     }

@@ -5,21 +5,21 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use scoria::Stage;
 
-pub(crate) struct Job {
-    pub(crate) file: String,
-    pub(crate) stage: Stage,
-    pub(crate) vulkan_minor: u32,
-    pub(crate) defines: Vec<(String, String)>,
-    pub(crate) include_folders: Vec<String>,
+pub struct Job {
+    pub file: String,
+    pub stage: Stage,
+    pub vulkan_minor: u32,
+    pub defines: Vec<(String, String)>,
+    pub include_folders: Vec<String>,
 }
 
 impl Job {
-    pub(crate) fn target_env(&self) -> String {
+    pub fn target_env(&self) -> String {
         format!("vulkan1.{}", self.vulkan_minor)
     }
 
     /// glslc's arguments, without the optimization level and the output.
-    pub(crate) fn glslc_arguments(&self) -> Vec<String> {
+    pub fn glslc_arguments(&self) -> Vec<String> {
         let mut arguments =
             vec![format!("-fshader-stage={}", self.stage.extension()), format!("--target-env={}", self.target_env())];
         arguments.extend(self.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
@@ -29,7 +29,7 @@ impl Job {
     }
 }
 
-pub(crate) fn read(input: &Path) -> Result<Vec<Job>> {
+pub fn read(input: &Path) -> Result<Vec<Job>> {
     if !input.is_dir() {
         let text = std::fs::read_to_string(input)?;
         let commands = text.lines().filter(|line| line.starts_with("glslc "));

@@ -1,16 +1,13 @@
 //! Times Scoria beside the tools that it replaces, a job at a time and in turns, and prints the ratios as a table.
 
-mod jobs;
-mod library;
 mod rows;
-mod shaderc;
-mod spirv_tools;
 mod table;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
+use xtask_bench::jobs;
 
 use crate::rows::{Bench, Row};
 

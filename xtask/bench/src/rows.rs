@@ -10,10 +10,11 @@ use scoria::{Compiler, DebugInfo, Module, Optimization, Options, Stage};
 use scoria_fs::Files;
 use tempfile::TempDir;
 
-use crate::jobs::Job;
-use crate::shaderc::Shaderc;
-use crate::spirv_tools::SpirvTools;
 use crate::table::Pairs;
+use xtask_bench::jobs::Job;
+use xtask_bench::shaderc::Shaderc;
+use xtask_bench::spirv_tools::SpirvTools;
+use xtask_bench::time;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Row {
@@ -55,12 +56,6 @@ pub(crate) struct Bench {
 /// A figure, or none where the tool refuses the job.
 type Figure = Result<Option<f64>>;
 
-/// The milliseconds that `work` takes, if it succeeds.
-pub(crate) fn time(work: impl FnOnce() -> bool) -> Option<f64> {
-    let start = Instant::now();
-    work().then(|| start.elapsed().as_secs_f64() * 1e3)
-}
-
 impl Bench {
     pub(crate) fn measure(&self, row: Row, jobs: &[&Job]) -> Result<Pairs> {
         let mut pairs = Pairs::default();
@@ -76,8 +71,11 @@ impl Bench {
                     let source = files.read(&job.file)?;
                     let mut peer_files = Files::new(&job.include_folders);
                     // The first compile for a stage and a version builds libshaderc's tables.
-                    shaderc.compile(job, &source, &mut peer_files)?;
-                    compare(&mut || shaderc.compile(job, &source, &mut peer_files), &mut || match row {
+                    let mut theirs = || {
+                        Ok(shaderc.compile(job, &source, &mut peer_files, true)?.map(|compiled| compiled.milliseconds))
+                    };
+                    theirs()?;
+                    compare(&mut theirs, &mut || match row {
                         Row::Warm => self.run(self.face("glslc").args(optimizing(job))),
                         _ => Ok(time(|| Compiler::new(&options).includer(&mut files).compile(&source).is_ok())),
                     })?;

@@ -77,22 +77,31 @@ fn shader_kind(stage: Stage) -> Result<c_int> {
     })
 }
 
-pub(crate) struct Shaderc {
+pub struct Shaderc {
     /// Never unloaded, since the compiler is never released.
     library: &'static Library,
     compiler: Handle,
 }
 
+// SAFETY: `shaderc.h` allows one compiler to be used from several threads at once.
+unsafe impl Sync for Shaderc {}
+
+pub struct Compiled {
+    pub words: Vec<u32>,
+    /// Setting up is not counted.
+    pub milliseconds: f64,
+}
+
 impl Shaderc {
-    pub(crate) fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path) -> Result<Self> {
         let library = Box::leak(Box::new(load_library(path)?));
         // SAFETY: the signature is that of `shaderc.h`.
         let compiler = unsafe { call!(library, "shaderc_compiler_initialize"() -> Handle) };
         Ok(Self { library, compiler })
     }
 
-    /// The milliseconds that an optimizing compile takes, if it succeeds. Setting up is not counted.
-    pub(crate) fn compile(&self, job: &Job, source: &Source, files: &mut Files) -> Result<Option<f64>> {
+    /// `None` if the shader does not compile.
+    pub fn compile(&self, job: &Job, source: &Source, files: &mut Files, optimizes: bool) -> Result<Option<Compiled>> {
         let (library, kind, name, text) =
             (self.library, shader_kind(job.stage)?, CString::new(source.name())?, source.text());
         // SAFETY: the signatures are those of `shaderc.h`, each handle is released once, and all that is lent outlives
@@ -102,7 +111,7 @@ impl Shaderc {
             call!(library, "shaderc_compile_options_set_include_callbacks"(
                 options => Handle, resolve => Resolve, release => Release, files => *mut Files) -> ());
             call!(library, "shaderc_compile_options_set_optimization_level"(
-                options => Handle, OPTIMIZE_FOR_PERFORMANCE => c_int) -> ());
+                options => Handle, if optimizes { OPTIMIZE_FOR_PERFORMANCE } else { 0 } => c_int) -> ());
             call!(library, "shaderc_compile_options_set_target_env"(
                 options => Handle, TARGET_VULKAN => c_int, 1 << 22 | job.vulkan_minor << 12 => u32) -> ());
             for (name, value) in &job.defines {
@@ -115,9 +124,12 @@ impl Shaderc {
                 name.as_ptr() => *const c_char, c"main".as_ptr() => *const c_char, options => Handle) -> Handle);
             let milliseconds = start.elapsed().as_secs_f64() * 1e3;
             let status = call!(library, "shaderc_result_get_compilation_status"(result => Handle) -> c_int);
+            let length = call!(library, "shaderc_result_get_length"(result => Handle) -> usize);
+            let first = call!(library, "shaderc_result_get_bytes"(result => Handle) -> *const u32);
+            let words = (status == 0).then(|| std::slice::from_raw_parts(first, length / 4).to_vec());
             call!(library, "shaderc_result_release"(result => Handle) -> ());
             call!(library, "shaderc_compile_options_release"(options => Handle) -> ());
-            Ok((status == 0).then_some(milliseconds))
+            Ok(words.map(|words| Compiled { words, milliseconds }))
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use libloading::Library;
 
 use crate::library::{Handle, call, load_library};
-use crate::rows::time;
+use crate::time;
 
 /// The `spv_target_env` of Vulkan 1.0 to 1.4.
 const VULKAN_ENVIRONMENTS: [c_int; 5] = [1, 18, 23, 25, 26];
@@ -18,15 +18,15 @@ struct Binary {
     count: usize,
 }
 
-pub(crate) struct SpirvTools(Library);
+pub struct SpirvTools(Library);
 
 impl SpirvTools {
-    pub(crate) fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path) -> Result<Self> {
         load_library(path).map(Self)
     }
 
     /// The milliseconds that validating takes, if the module is valid. Setting up is not counted.
-    pub(crate) fn validate(&self, words: &[u32], vulkan_minor: u32) -> Result<Option<f64>> {
+    pub fn validate(&self, words: &[u32], vulkan_minor: u32) -> Result<Option<f64>> {
         let env = *VULKAN_ENVIRONMENTS.get(vulkan_minor as usize).context("there is no such Vulkan")?;
         let binary = Binary { words: words.as_ptr(), count: words.len() };
         // SAFETY: the signatures are those of `libspirv.h`, each handle is destroyed once, and `words` outlives the call.
