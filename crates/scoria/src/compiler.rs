@@ -16,6 +16,8 @@ pub struct Compiled {
     pub module: Module,
     /// The warnings.
     pub warnings: Vec<Diagnostic>,
+    /// How many rewrites the optimizer made: see [`Options::rewrite_limit`].
+    pub rewrites: u64,
 }
 
 /// Preprocessed text, with the warnings that making it gave.
@@ -74,7 +76,7 @@ impl<'a> Compiler<'a> {
             module.validate(self.options.target)?;
         }
         if self.steps().is_empty() && !self.is_specializing() {
-            return Ok(Compiled { module: module.clone(), warnings: Vec::new() });
+            return Ok(Compiled { module: module.clone(), warnings: Vec::new(), rewrites: 0 });
         }
         self.emit(scoria_spirv_reader::read(module.words()).map_err(Error::message)?, Vec::new())
     }
@@ -99,7 +101,7 @@ impl<'a> Compiler<'a> {
             self.specialize(&mut module, &mut warnings)?;
         }
         let warnings = self.judge(warnings)?;
-        self.run(&mut module, &self.steps())?;
+        let rewrites = self.run(&mut module, &self.steps(), self.options.rewrite_limit)?;
         let words = write(&module)?;
         if self.options.validate
             && let Err(error) = validate(&words, self.options.target)
@@ -107,7 +109,7 @@ impl<'a> Compiler<'a> {
             // A second look finds the same faults with their lines.
             return Err(validate_copy(&module, self.options).err().unwrap_or(error));
         }
-        Ok(Compiled { module: Module::from_words(words)?, warnings })
+        Ok(Compiled { module: Module::from_words(words)?, warnings, rewrites })
     }
 
     fn is_specializing(&self) -> bool {
@@ -124,7 +126,7 @@ impl<'a> Compiler<'a> {
         let freeze = options.freeze_constants.then_some(Pass::FreezeSpecConstants);
         if freeze.is_some() || options.constants.iter().any(|setting| setting.is_final) {
             let steps: Vec<Step> = freeze.into_iter().chain([Pass::FoldSpecConstants]).map(Step::Pass).collect();
-            self.run(module, &steps).map_err(|error| specialization.blame(error))?;
+            self.run(module, &steps, None).map_err(|error| specialization.blame(error))?;
         }
         check(module).map_err(|error| specialization.blame(error))
     }
@@ -139,15 +141,21 @@ impl<'a> Compiler<'a> {
         strip.into_iter().chain(recipe).collect()
     }
 
-    fn run(&mut self, module: &mut scoria_ir::Module, steps: &[Step]) -> Result<(), Error> {
+    fn run(
+        &mut self,
+        module: &mut scoria_ir::Module,
+        steps: &[Step],
+        rewrite_limit: Option<u64>,
+    ) -> Result<u64, Error> {
         let options = self.options;
         let keep = scoria_opt::Options {
             preserve_bindings: options.preserve_bindings,
             preserve_interface: options.preserve_interface,
+            rewrite_limit,
             ..scoria_opt::Options::default()
         };
         let mut outcome = Ok(());
-        scoria_opt::run(module, steps, &keep, &mut |moment, pass, module| {
+        let rewrites = scoria_opt::run(module, steps, &keep, &mut |moment, pass, module| {
             let is_done = moment == Moment::After;
             if let Some(observer) = &mut self.observer {
                 observer(PassEvent { pass: pass.name(), is_done, module });
@@ -160,7 +168,7 @@ impl<'a> Compiler<'a> {
                 });
             }
         });
-        outcome
+        outcome.map(|()| rewrites)
     }
 }
 

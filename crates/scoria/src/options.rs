@@ -47,6 +47,8 @@ pub struct Options {
     pub validate: bool,
     /// Checks the module after each of the optimizer's passes. It is slow, and finds faults in Scoria.
     pub validate_each_pass: bool,
+    /// Stops optimizing after this many rewrites, so that a wrong one can be found by bisection.
+    pub rewrite_limit: Option<u64>,
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) glsl_version: Option<Version>,
     pub(crate) constants: Vec<Setting>,
@@ -74,6 +76,7 @@ impl Default for Options {
             freeze_constants: false,
             validate: true,
             validate_each_pass: false,
+            rewrite_limit: None,
             macros: Vec::new(),
             glsl_version: None,
             constants: Vec::new(),

@@ -48,8 +48,10 @@ const NAMES: [(Stage, &str); 14] = [
 impl Stage {
     /// The stage that a name such as `sky.frag` or `sky.frag.glsl` implies.
     pub fn from_file_name(name: &str) -> Option<Self> {
-        let (_, extension) = name.strip_suffix(".glsl").unwrap_or(name).rsplit_once('.')?;
-        Self::all().find(|stage| stage.extension() == extension)
+        let mut extensions = name.split_once('.')?.1.rsplit('.').peekable();
+        extensions.next_if(|last| last.eq_ignore_ascii_case("glsl"));
+        let extension = extensions.next()?;
+        Self::all().find(|stage| stage.extension().eq_ignore_ascii_case(extension))
     }
 
     /// The usual extension of its files, without the dot.

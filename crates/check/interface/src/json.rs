@@ -21,20 +21,23 @@ fn list<T>(items: impl IntoIterator<Item = T>, describe: impl FnMut(T) -> Value)
     items.into_iter().map(describe).collect()
 }
 
+/// The number or Boolean with these bits. JSON has no infinities or NaNs, so those are strings.
+pub fn scalar_json(scalar: Scalar, bits: u64) -> Value {
+    if scalar == Scalar::Bool {
+        return (bits != 0).into();
+    }
+    if scalar.is_int() {
+        return if scalar.is_signed() { scalar.sign_extend(bits).into() } else { bits.into() };
+    }
+    // The shortest text of a narrow float reads better than the exact value of its bits.
+    let wide = scalar.decode(bits);
+    let text = if scalar == Scalar::F64 { wide.to_string() } else { (wide as f32).to_string() };
+    text.parse().ok().and_then(serde_json::Number::from_f64).map_or_else(|| text.into(), Value::Number)
+}
+
 impl SpecConstant {
-    /// Its default. JSON has no infinities or NaNs, so those are strings.
     pub fn default_value(&self) -> Value {
-        let (scalar, bits) = (self.scalar, self.default_bits);
-        if scalar == Scalar::Bool {
-            return (bits != 0).into();
-        }
-        if scalar.is_int() {
-            return if scalar.is_signed() { scalar.sign_extend(bits).into() } else { bits.into() };
-        }
-        // The shortest text of a narrow float reads better than the exact value of its bits.
-        let wide = scalar.decode(bits);
-        let text = if scalar == Scalar::F64 { wide.to_string() } else { (wide as f32).to_string() };
-        text.parse().ok().and_then(serde_json::Number::from_f64).map_or_else(|| text.into(), Value::Number)
+        scalar_json(self.scalar, self.default_bits)
     }
 
     pub fn type_name(&self) -> String {

@@ -17,6 +17,7 @@ mod stage;
 mod vulkan;
 
 pub use check::{Finding, Shader, check_pipeline};
+pub use json::scalar_json;
 pub use layout::{Binding, DescriptorType, Device, Limit, PipelineLayout, PushConstantRange};
 pub use layout_file::LayoutFileError;
 pub use reflect::{

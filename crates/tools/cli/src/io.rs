@@ -7,6 +7,11 @@ use std::path::Path;
 /// The largest input. Without a limit, an endless device given as a file would use up the memory.
 const MAX_INPUT_BYTES: u64 = 1 << 28;
 
+/// Whether the path ends in a dot and `extension`, in any case.
+pub(crate) fn has_extension(path: &str, extension: &str) -> bool {
+    Path::new(path).extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
 pub(crate) fn read(path: &str) -> Result<Vec<u8>, String> {
     let read_all = |source: &mut dyn Read, size: u64| {
         let mut bytes = Vec::with_capacity(size.min(MAX_INPUT_BYTES) as usize + 1);

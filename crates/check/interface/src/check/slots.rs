@@ -61,6 +61,19 @@ pub(super) fn slots(shader: Shader<'_>, class: StorageClass) -> BTreeMap<Place, 
     filler.slots
 }
 
+impl<'a> Shader<'a> {
+    /// Each scalar of its own inputs or outputs, in order of place, with its variable.
+    pub fn scalars(self, class: StorageClass) -> Vec<((u32, u32), &'a Variable, Scalar)> {
+        let starts_scalar =
+            |&((_, component), slot): &(Place, Slot<'_>)| slot.scalar.width() <= 32 || component % 2 == 0;
+        slots(self, class)
+            .into_iter()
+            .filter(starts_scalar)
+            .map(|(place, slot)| (place, slot.variable, slot.scalar))
+            .collect()
+    }
+}
+
 struct Filler<'a> {
     types: &'a Types,
     slots: BTreeMap<Place, Slot<'a>>,

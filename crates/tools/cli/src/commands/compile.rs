@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use scoria::{Compiler, DebugInfo, Error, Module, Optimization, Options, Target};
 
 use super::input::{Input, InputArgs};
+use super::optimize::OptimizeArgs;
 use super::report::{Report, Style, plain_error};
 use crate::failure::Outcome;
 use crate::trace::Trace;
@@ -24,9 +25,8 @@ pub(super) struct Args {
     /// Only preprocess.
     #[arg(long, short = 'E', conflicts_with = "to")]
     preprocess: bool,
-    /// Optimize: -O for speed, -Os for size, -O0 not at all.
-    #[arg(long, short = 'O', value_enum, value_name = "GOAL", num_args = 0..=1, require_equals = true, default_missing_value = "speed", overrides_with = "optimize")]
-    optimize: Option<Goal>,
+    #[command(flatten)]
+    optimize: OptimizeArgs,
     /// Add the source and each instruction's line.
     #[arg(long, short = 'g')]
     debug: bool,
@@ -67,22 +67,6 @@ enum Format {
     CHeader,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Goal {
-    None,
-    Speed,
-    Size,
-}
-
-/// Spells out `-Os` and `-O0`. If clap took a value joined to `-O`, it would also take the file after a bare one.
-pub(super) fn expand_short_flag(word: String) -> String {
-    match word.as_str() {
-        "-Os" => "--optimize=size".into(),
-        "-O0" => "--optimize=none".into(),
-        _ => word,
-    }
-}
-
 pub(super) fn run(args: &Args) -> Outcome {
     let output = args.output_path();
     let mut report = Report::default();
@@ -115,11 +99,7 @@ impl Args {
 
     fn options(&self, input: &Input) -> Options {
         let mut options = self.input.options(input.default_target(Target::default()));
-        options.optimization = match self.optimize {
-            None | Some(Goal::None) => Optimization::None,
-            Some(Goal::Speed) => Optimization::Speed,
-            Some(Goal::Size) => Optimization::Size,
-        };
+        self.optimize.apply(Optimization::None, &mut options);
         options.debug_info = match (self.debug, self.strip_debug) {
             (true, _) => DebugInfo::Lines,
             (_, true) => DebugInfo::None,
@@ -142,7 +122,12 @@ impl Args {
                 compiler.preprocess(source).map(|done| (done.text.into(), done.warnings))
             }
             Input::Module(_) if self.preprocess => Err(plain_error("a module cannot be preprocessed")),
-            _ => input.compile(&mut compiler).and_then(|done| Ok((self.contents(&done.module)?, done.warnings))),
+            _ => input.compile(&mut compiler).and_then(|done| {
+                if self.optimize.opt_limit.is_some() && !self.json {
+                    io::complain(&format!("{} rewrites\n", done.rewrites));
+                }
+                Ok((self.contents(&done.module)?, done.warnings))
+            }),
         };
         let (contents, warnings) = report.take(file, result)?;
         report.add(file, &warnings);

@@ -26,7 +26,7 @@ pub(super) struct InputArgs {
     stage: Option<Stage>,
     /// The entry point's name in the module.
     #[arg(long, short, value_name = "NAME", default_value = "main", help_heading = "Source")]
-    entry: String,
+    pub(super) entry: String,
     /// Define a macro. Without a value it is empty.
     #[arg(long, short = 'D', value_name = "NAME[=VALUE]", help_heading = "Source")]
     define: Vec<String>,
@@ -88,11 +88,12 @@ impl Input {
     pub(super) fn read(path: &str, target: Option<Target>, files: &mut Files, report: &mut Report) -> Option<Self> {
         let bytes = report.take(None, io::read(path).map_err(plain_error))?;
         let magic = bytes.first_chunk().map(|&first| [u32::from_le_bytes(first), u32::from_be_bytes(first)]);
-        let input = if path.ends_with(".spv") || magic.is_some_and(|words| words.contains(&scoria_spirv::MAGIC)) {
+        let input = if io::has_extension(path, "spv") || magic.is_some_and(|words| words.contains(&scoria_spirv::MAGIC))
+        {
             Module::from_bytes(&bytes).map(Self::Module)
-        } else if path.ends_with(".spvasm") {
-            Module::assemble(&Source::new(path, bytes), target).map(Self::Module)
-        } else if path.ends_with(".hlsl") {
+        } else if io::has_extension(path, "spvasm") {
+            assemble(&Source::new(path, bytes), target).map(Self::Module)
+        } else if io::has_extension(path, "hlsl") {
             Err(plain_error("HLSL is not supported"))
         } else if path == "-" {
             Ok(Self::Source(Source::new("<stdin>", bytes)))
@@ -120,16 +121,33 @@ impl Input {
     }
 }
 
+/// Where nothing gives the version, it is that of the oldest Vulkan whose rules the text fits best.
+fn assemble(source: &Source, target: Option<Target>) -> Result<Module, Error> {
+    let mut best = Module::assemble(source, target)?;
+    if target.is_none() && !source.text().contains("; Version:") {
+        let mut fewest_errors = usize::MAX;
+        for target in [Target::VULKAN_1_0, Target::VULKAN_1_1, Target::VULKAN_1_2, Target::VULKAN_1_3] {
+            let module = Module::assemble(source, Some(target))?;
+            let errors = module.validate(target).map_or_else(|error| error.diagnostics().len(), |()| 0);
+            if errors < fewest_errors {
+                (best, fewest_errors) = (module, errors);
+            }
+        }
+    }
+    Ok(best)
+}
+
 /// An input that is valid, and its description.
 pub(super) struct Reflected {
     name: String,
+    pub(super) module: Module,
     pub(super) reflection: Reflection,
 }
 
 impl Reflected {
     pub(super) fn shaders(all: &[Self]) -> Vec<Shader<'_>> {
         let mut shaders = Vec::new();
-        for Self { name, reflection: module } in all {
+        for Self { name, reflection: module, .. } in all {
             shaders.extend(module.entry_points.iter().map(|entry| Shader { name, module, entry }));
         }
         shaders
@@ -176,7 +194,11 @@ impl InputArgs {
             report.add(Some(path), &compiled.warnings);
             let reflection =
                 scoria_interface::reflect(compiled.module.words()).map_err(|error| plain_error(error.to_string()));
-            Some(Reflected { name: path.clone(), reflection: report.take(Some(path), reflection)? })
+            Some(Reflected {
+                name: path.clone(),
+                reflection: report.take(Some(path), reflection)?,
+                module: compiled.module,
+            })
         };
         paths.iter().filter_map(&mut reflect).collect()
     }

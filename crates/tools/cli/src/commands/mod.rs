@@ -3,8 +3,11 @@
 mod check;
 mod compile;
 mod input;
+mod optimize;
+mod reduce;
 mod reflect;
 mod report;
+mod run;
 
 use clap::Parser;
 
@@ -24,14 +27,20 @@ enum Command {
     Check(check::Args),
     /// Describe what a shader takes from its pipeline, or write the layout that shaders need.
     Reflect(reflect::Args),
+    /// Run a compute, vertex or fragment shader, and show what it wrote.
+    Run(run::Args),
+    /// Shrink a shader while a command still fails on it.
+    Reduce(reduce::Args),
 }
 
 /// `words` are the arguments after the program's name.
-pub(crate) fn run(words: Vec<String>) -> Outcome {
-    let words = words.into_iter().map(compile::expand_short_flag);
+pub(crate) fn run(mut words: Vec<String>) -> Outcome {
+    optimize::expand_short_flags(&mut words);
     match Command::parse_from(std::iter::once("scoria".to_owned()).chain(words)) {
         Command::Compile(args) => compile::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Reflect(args) => reflect::run(&args),
+        Command::Run(args) => run::run(&args),
+        Command::Reduce(args) => reduce::run(&args),
     }
 }

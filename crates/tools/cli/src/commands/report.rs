@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use scoria::{Diagnostic, Error, Location, Severity};
 use scoria_interface::Finding;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::failure::{Failure, Outcome};
 use crate::io;
@@ -28,6 +28,8 @@ pub(super) enum Style {
 #[derive(Debug, Default)]
 pub(super) struct Report {
     diagnostics: Vec<Diagnostic>,
+    /// What a command has to add to the JSON.
+    pub(super) results: Map<String, Value>,
 }
 
 impl Report {
@@ -54,9 +56,10 @@ impl Report {
     }
 
     /// Prints everything, and fails if there was an error.
-    pub(super) fn finish(self, style: Style) -> Outcome {
-        let as_json =
-            || format!("{:#}\n", json!({ "diagnostics": self.diagnostics.iter().map(to_json).collect::<Value>() }));
+    pub(super) fn finish(mut self, style: Style) -> Outcome {
+        self.results.insert("diagnostics".into(), self.diagnostics.iter().map(to_json).collect());
+        let results = Value::from(std::mem::take(&mut self.results));
+        let as_json = || format!("{results:#}\n");
         match style {
             Style::Text => io::complain(&self.text()),
             Style::JsonOnStderr => io::complain(&as_json()),

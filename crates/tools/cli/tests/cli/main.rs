@@ -1,4 +1,6 @@
 //! The command line, as a process.
 
+mod answers;
 mod process;
+mod reduce;
 mod transcripts;

@@ -87,7 +87,7 @@ fn stages(request: &Request) -> Result<Vec<Stage>, String> {
     }
     let mut stages = Vec::new();
     for input in &request.inputs {
-        if input.ends_with(".hlsl") || input.ends_with(".conf") {
+        if io::has_extension(input, "hlsl") || io::has_extension(input, "conf") {
             return Err(format!("'{input}': HLSL and configuration files are not supported"));
         }
         let stage = request.options.stage.or_else(|| Stage::from_file_name(input));

@@ -38,7 +38,7 @@ pub(super) fn run(args: Args) -> Outcome {
 
 /// Takes one input to its outputs. Faults in the shader go to `tally`, and all others are returned.
 fn process(request: &Request, input: &str, tally: &mut Tally) -> Result<(), String> {
-    if input.ends_with(".hlsl") {
+    if io::has_extension(input, "hlsl") {
         return Err(format!("'{input}': HLSL is not supported"));
     }
     let mut files = Files::new(&request.include_folders);
@@ -77,7 +77,7 @@ fn translate(request: &Request, source: &Source, files: &mut Files) -> Result<(V
     let mut compiler = Compiler::new(&request.options).includer(files).observer(&mut observer);
     let (module, warnings) = if request.stop <= Stop::Preprocessed {
         return compiler.preprocess(source).map(|preprocessed| (preprocessed.text.into(), preprocessed.warnings));
-    } else if source.name().ends_with(".spvasm") {
+    } else if io::has_extension(source.name(), "spvasm") {
         (Module::assemble(source, Some(request.options.target))?, Vec::new())
     } else {
         compiler.compile(source).map(|compiled| (compiled.module, compiled.warnings))?
@@ -94,7 +94,7 @@ fn translate(request: &Request, source: &Source, files: &mut Files) -> Result<(V
 /// The name of an output in the current folder: `sky.frag.spv` for `sky.frag`, and `sky.spv` for `sky.glsl`.
 fn name_after(input: &str, stop: Stop) -> String {
     let path = Path::new(input);
-    let names_stage = Stage::from_file_name(input).is_some() && !input.ends_with(".glsl");
+    let names_stage = Stage::from_file_name(input).is_some() && !io::has_extension(input, "glsl");
     let base = if names_stage { path.file_name() } else { path.file_stem() }.unwrap_or_default();
     format!("{}.{}", base.display(), if stop == Stop::Assembly { "spvasm" } else { "spv" })
 }

@@ -1,0 +1,155 @@
+//! `scoria run`: runs a shader on values from the command line, and shows what it wrote.
+
+mod contents;
+mod images;
+mod place;
+mod resources;
+mod results;
+mod stages;
+
+use std::num::NonZero;
+
+use clap::ValueEnum;
+use scoria::{DebugInfo, Diagnostic, Location, Optimization, Options, Severity};
+use scoria_cpu::{Finding, Line, Settings};
+use scoria_interface::{Shader, Stage};
+
+use self::results::Results;
+use super::input::{InputArgs, Reflected};
+use super::optimize::OptimizeArgs;
+use super::report::{Report, Style, plain_error};
+use crate::failure::Outcome;
+use crate::io;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Args {
+    /// GLSL, a SPIR-V module, or assembly.
+    file: String,
+    /// Look for what a GPU hides: bad indices, unset memory, races and divergent barriers.
+    #[arg(long)]
+    check: bool,
+    /// Print the results and the diagnostics as JSON.
+    #[arg(long)]
+    json: bool,
+    /// Save the picture as a PNG file, or else the one buffer or image that is written.
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<String>,
+    /// Save a buffer as bytes, or an image as a PNG file.
+    #[arg(long, value_name = "RESOURCE=FILE", value_parser = assignment)]
+    save: Vec<Assignment>,
+
+    /// How many workgroups of a compute shader to run.
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = extent::<3>, help_heading = "Launch")]
+    groups: Option<[u32; 3]>,
+    /// The picture that a fragment shader fills: 256x256 with -o, and else 2x2.
+    #[arg(long, value_name = "WxH", value_parser = extent::<2>, help_heading = "Launch")]
+    size: Option<[u32; 2]>,
+    /// How many times to run a vertex shader: by default, as many as the inputs have values for.
+    #[arg(long, value_name = "N", help_heading = "Launch")]
+    vertices: Option<u32>,
+    /// Where to run.
+    #[arg(long, value_enum, default_value = "cpu", help_heading = "Launch")]
+    device: Device,
+    /// A power of two up to 128.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().subgroup_size, help_heading = "Launch")]
+    subgroup_size: u32,
+    /// Give up on loops after about this many steps.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().step_limit, help_heading = "Launch")]
+    step_limit: u64,
+    /// All cores by default. A checked run uses one.
+    #[arg(long, value_name = "N", help_heading = "Launch")]
+    threads: Option<NonZero<usize>>,
+
+    #[command(flatten)]
+    resources: resources::Args,
+    /// The values of a stage input, by name or location, for one invocation after another.
+    #[arg(long = "input", value_name = "INPUT=VALUES", value_parser = assignment, help_heading = "Data")]
+    inputs: Vec<Assignment>,
+    #[command(flatten)]
+    optimize: OptimizeArgs,
+    #[command(flatten)]
+    source: InputArgs,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Device {
+    Cpu,
+}
+
+/// The two sides of `LEFT=RIGHT`.
+type Assignment = (String, String);
+
+fn assignment(text: &str) -> Result<Assignment, String> {
+    text.split_once('=')
+        .map(|(left, right)| (left.to_owned(), right.to_owned()))
+        .ok_or_else(|| "expected an `=`".into())
+}
+
+/// Up to `N` numbers with `,` or `x` between them. Those left out are 1.
+fn extent<const N: usize>(text: &str) -> Result<[u32; N], String> {
+    let mut sides = [1; N];
+    for (axis, side) in text.split([',', 'x']).enumerate() {
+        let side = side.parse().ok().filter(|&side| side > 0);
+        *sides.get_mut(axis).ok_or(format!("expected at most {N} numbers"))? =
+            side.ok_or("expected numbers from 1 up")?;
+    }
+    Ok(sides)
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let mut report = Report::default();
+    let adjust = |options: &mut Options| {
+        // The optimizer may remove the very access that a check would find.
+        args.optimize.apply(if args.check { Optimization::None } else { Optimization::Speed }, options);
+        options.debug_info = DebugInfo::Lines;
+        (options.auto_bindings, options.auto_locations, options.freeze_constants) = (true, true, true);
+        (options.preserve_bindings, options.preserve_interface) = (true, true);
+    };
+    if let [module] = &args.source.reflect(std::slice::from_ref(&args.file), adjust, &mut report)[..] {
+        let outcome = args.execute(module, &mut report);
+        report.take(Some(&args.file), outcome.map_err(plain_error));
+    }
+    report.finish(if args.json { Style::JsonOnStdout } else { Style::Text })
+}
+
+impl Args {
+    fn execute(&self, input: &Reflected, report: &mut Report) -> Result<(), String> {
+        let Device::Cpu = self.device;
+        let entries = &input.reflection.entry_points;
+        let entry_point = entries.iter().position(|entry| entries.len() == 1 || entry.name == self.source.entry);
+        let entry_point = entry_point
+            .ok_or_else(|| format!("there is no entry point `{}`: choose one with --entry", self.source.entry))?;
+        let shader = Shader { name: &self.file, module: &input.reflection, entry: &entries[entry_point] };
+        let launch = stages::Launch::new(self, shader)?;
+        let mut bound = self.resources.bind(shader, launch.extent)?;
+
+        let module = scoria_spirv_reader::read(input.module.words()).map_err(|error| error.to_string())?;
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        let (subgroup_size, step_limit) = (self.subgroup_size, self.step_limit);
+        let settings = Settings { entry_point, subgroup_size, is_checked: self.check, step_limit, threads };
+        let (run, outputs) = launch.run(&module, &settings, &mut bound.resources)?;
+        report.add(Some(&self.file), &run.findings.iter().map(diagnostic).collect::<Vec<_>>());
+
+        let mut results = Results::new(shader, &bound, &run);
+        match &self.output {
+            Some(path) if shader.entry.stage == Stage::Fragment => io::write(path, &launch.picture(&outputs)?)?,
+            Some(path) => results.save_only_resource(path)?,
+            None => {}
+        }
+        if self.output.is_none() || shader.entry.stage != Stage::Fragment {
+            results.outputs = launch.output_values(&outputs);
+        }
+        self.save.iter().try_for_each(|(resource, path)| results.save(resource, path))?;
+        if self.json {
+            report.results = results.into_json();
+            return Ok(());
+        }
+        io::print(results.into_text())
+    }
+}
+
+fn diagnostic(finding: &Finding) -> Diagnostic {
+    let mut diagnostic = Diagnostic::new(Severity::Error, Finding { line: None, ..finding.clone() }.to_string());
+    diagnostic.location = finding.line.as_ref().map(|Line { file, line }| Location::new(file, *line, 0));
+    diagnostic
+}
