@@ -19,7 +19,8 @@ pub fn reduce_source(text: &str, still_fails: &mut dyn FnMut(&str) -> bool) -> S
     reducer.remove_most(comments.map(|index| index..index + 1).collect());
     loop {
         let before = reducer.best.clone();
-        // Trimming costs the most tests, so it waits until no whole statement will go.
+        // The edits that can take the most away for the fewest tests come first.
+        while reducer.remove_most(reducer.statements_at(0)) | reducer.shorten_a_call() {}
         while reducer.remove_statements() {}
         reducer.trim();
         if reducer.best == before {
@@ -99,6 +100,32 @@ impl Reducer<'_> {
             level = inner;
         }
         level
+    }
+
+    /// Makes one call go to an earlier function, which cuts out the chain of calls that led there.
+    fn shorten_a_call(&mut self) -> bool {
+        let text_at = |index: usize| self.tokens.get(index).map_or("", |token| token.text);
+        let is_definition = |&at: &usize| after_unit(&self.tokens, at + 1).is_some_and(|end| text_at(end) == "{");
+        let named = (0..self.tokens.len()).filter(|&at| self.tokens[at].is_word() && text_at(at + 1) == "(");
+        let (mut definitions, calls): (Vec<usize>, Vec<usize>) = named.partition(is_definition);
+        let declarations = self.statements_at(0);
+        // `if (…) {` looks the same, but comes after the first brace of its declaration.
+        definitions.retain(|&at| {
+            let start = declarations[declarations.partition_point(|range| range.end <= at)].start;
+            !self.tokens[start..at].iter().any(|token| token.text == "{")
+        });
+        let functions: Vec<&str> = definitions.iter().map(|&at| self.tokens[at].text).collect();
+        for at in calls.into_iter().rev() {
+            let callee = self.tokens[at].text;
+            for &earlier in &functions[..functions.iter().position(|&name| name == callee).unwrap_or(0)] {
+                self.tokens[at].text = earlier;
+                if self.try_without(&[]) {
+                    return true;
+                }
+            }
+            self.tokens[at].text = callee;
+        }
+        false
     }
 
     /// Tries the edits that start at each token. They change nothing before it, so the sweep can go on.
