@@ -246,6 +246,18 @@ pool!(stmt_list, StmtId, stmt_pool);
 pool!(case_list, Case, case_pool);
 
 impl Program {
+    /// A program with room for about this many expressions, so that its pools seldom move.
+    pub fn with_capacity(exprs: usize) -> Self {
+        Self {
+            exprs: Vec::with_capacity(exprs),
+            stmts: Vec::with_capacity(exprs / 8),
+            variables: Vec::with_capacity(exprs / 16),
+            scalar_pool: Vec::with_capacity(exprs / 4),
+            expr_pool: Vec::with_capacity(exprs / 8),
+            ..Self::default()
+        }
+    }
+
     pub fn add_variable(&mut self, variable: Variable) -> VariableId {
         self.variables.push(variable);
         VariableId::new(self.variables.len() - 1)

@@ -347,6 +347,10 @@ impl Types {
         StructId::new(self.structs.len() - 1)
     }
 
+    pub fn structs(&self) -> impl Iterator<Item = StructId> + use<> {
+        (0..self.structs.len()).map(StructId::new)
+    }
+
     pub fn define(&mut self, id: StructId, members: Vec<Member>) -> Type {
         let mut summary = Summary { contents: Contents::STRUCT, depth: 1, components: Some(0) };
         for member in &members {

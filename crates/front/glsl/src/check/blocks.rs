@@ -326,7 +326,8 @@ impl Checker<'_> {
 
     /// Gives a block's unsized members the sizes that their uses imply.
     pub(super) fn size_members(&mut self, id: StructId) {
-        for index in 0..self.program.types[id].members.len() {
+        let block = &self.program.types[id];
+        for index in 0..block.block.map_or(0, |_| block.members.len()) {
             let ty = self.program.types[id].members[index].ty;
             if self.is_unsized(ty) && !self.ends_open(id, index as u32) {
                 let length = self.member_lengths.get(&(id, index as u32)).copied().unwrap_or(1);

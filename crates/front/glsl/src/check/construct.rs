@@ -1,6 +1,6 @@
 //! Constructors and initializer lists.
 
-use scoria_lower::{Contents, ExprId, ExprKind, Extent, Family, Image, ImageClass, Scalar, Type, TypeKind};
+use scoria_lower::{Constness, Contents, ExprId, ExprKind, Extent, Family, Image, ImageClass, Scalar, Type, TypeKind};
 use scoria_source::Span;
 use scoria_spirv::{Dim, Op, Version};
 
@@ -26,12 +26,41 @@ impl Checker<'_> {
             (_, [only]) if types.as_reference(self.ty(*only)).is_some() => self.convert_address(ty, *only, span),
             (TypeKind::Image(image), [texture, sampler]) => self.combine(ty, image, [*texture, *sampler], span),
             (_, [only]) if types.family(ty).is_some_and(Family::is_matrix) => self.cooperative_matrix(ty, *only, span),
-            _ => types.scalar(ty).and_then(|scalar| self.numeric(ty, scalar, arguments, span)),
+            _ => types.scalar(ty).and_then(|scalar| match self.stand_in(scalar).filter(|_| ty.shape().is_some()) {
+                Some(wide) if arguments.len() > 1 || self.ty(arguments[0]) != ty => {
+                    self.narrowed(ty, wide, arguments, span)
+                }
+                _ => self.numeric(ty, scalar, arguments, span),
+            }),
         };
         made.unwrap_or_else(|| {
             let types: Vec<String> = arguments.iter().map(|argument| self.show_type_of(*argument)).collect();
             self.error(span, format!("`{}` cannot be made from ({})", self.show(ty), types.join(", ")))
         })
+    }
+
+    /// The 32-bit type that code must use for a narrow one which the shader can only store.
+    fn stand_in(&self, scalar: Scalar) -> Option<Scalar> {
+        let (arithmetic, wide) = match scalar {
+            Scalar::F16 => (EXT_shader_explicit_arithmetic_types_float16, Scalar::F32),
+            Scalar::I16 => (EXT_shader_explicit_arithmetic_types_int16, Scalar::I32),
+            Scalar::U16 => (EXT_shader_explicit_arithmetic_types_int16, Scalar::U32),
+            Scalar::I8 => (EXT_shader_explicit_arithmetic_types_int8, Scalar::I32),
+            Scalar::U8 => (EXT_shader_explicit_arithmetic_types_int8, Scalar::U32),
+            _ => return None,
+        };
+        (self.function.is_some() && !self.language.has(arithmetic)).then_some(wide)
+    }
+
+    /// Builds a value in 32 bits and converts it last, at run time. Anything else on a narrow type,
+    /// even a constant of it, would need a capability that the device may lack.
+    fn narrowed(&mut self, ty: Type, wide: Scalar, arguments: &mut [ExprId], span: Span) -> Option<ExprId> {
+        let wide_type = self.program.types.with_scalar(ty, wide);
+        let mut value = self.numeric(wide_type, wide, arguments, span)?;
+        if self.program[value].constness != Constness::Runtime {
+            value = self.program.add(ExprKind::Shared(value), wide_type, span);
+        }
+        Some(self.converted(value, ty))
     }
 
     /// How many components a constructor can take from a value of this type.

@@ -1,6 +1,6 @@
 //! Implicit conversions.
 
-use scoria_lower::{Access, ExprId, Family, Scalar, Type};
+use scoria_lower::{Access, ExprId, ExprKind, Family, Scalar, Type};
 use scoria_source::Diagnostic;
 
 use super::{Checker, Cost};
@@ -98,6 +98,7 @@ impl Checker<'_> {
     #[inline]
     pub(crate) fn check_readable(&mut self, value: ExprId) {
         if self.has_write_only
+            && matches!(self.program[value].kind, ExprKind::Part(..) | ExprKind::Index(..) | ExprKind::Swizzle(..))
             && self.program.access(value).has(Access::WRITE_ONLY)
             && !self.program.is_opaque(self.ty(value))
         {

@@ -101,16 +101,10 @@ impl Checker<'_> {
     fn size_arrays(&mut self) {
         for id in self.program.variables() {
             let (variable, facts) = (&self.program[id], self.facts[id.index()]);
-            if variable.ty.shape().is_some() {
-                continue;
-            }
-            let block = self.program.types.as_struct(self.program.types.innermost(variable.ty));
             if self.is_unsized(variable.ty) && !facts.stays_unsized && !matches!(variable.role, Role::Heap { .. }) {
                 self.resize(id, Extent::Fixed(facts.least_length.max(1)), variable.span);
             }
-            if let Some(block) = block.filter(|block| self.program.types[*block].block.is_some()) {
-                self.size_members(block);
-            }
         }
+        self.program.types.structs().for_each(|id| self.size_members(id));
     }
 }

@@ -17,13 +17,11 @@ pub(crate) enum Intrinsic {
     Extended(Symbol, u32),
 }
 
-pub(crate) type Formal = Parameter;
-
 pub(crate) struct Prototype<'a> {
     pub(crate) qualifiers: &'a Qualifiers,
     pub(crate) result: Type,
     pub(crate) name: Name,
-    pub(crate) formals: &'a [Formal],
+    pub(crate) formals: &'a [Parameter],
     pub(crate) attributes: &'a [Attribute],
     pub(crate) intrinsic: Option<Intrinsic>,
 }
@@ -38,7 +36,7 @@ pub(super) struct Signature {
 }
 
 impl Checker<'_> {
-    pub(crate) fn formal(&mut self, qualifiers: &Qualifiers, ty: Type, name: Option<Name>, span: Span) -> Formal {
+    pub(crate) fn formal(&mut self, qualifiers: &Qualifiers, ty: Type, name: Option<Name>, span: Span) -> Parameter {
         let marks = qualifiers.marks;
         let allowed = Marks::CONST | Marks::PRECISE | Marks::NON_UNIFORM | Marks::BY_REFERENCE;
         self.check_site(qualifiers, Sites::PARAMETER, allowed, "a parameter");

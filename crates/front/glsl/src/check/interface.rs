@@ -104,7 +104,10 @@ impl Checker<'_> {
             [(is_for_built_in.is_some(), "this layout qualifier does not apply to a variable of the user's")],
         );
         let element = self.begin_interface(qualifiers, variable, facts);
-        self.check_interface_type(element, qualifiers.marks, class, span);
+        // A decoration by number may make it a built-in, which has rules of its own.
+        if qualifiers.decorations.is_empty() {
+            self.check_interface_type(element, qualifiers.marks, class, span);
+        }
         if let Some(location) = self.location(qualifiers, class) {
             variable.decorations.push(Decorate::word(Decoration::Location, location));
             self.claim(qualifiers, qualifiers.marks, class, location, element, span);

@@ -27,7 +27,7 @@ use scoria_lower::{FunctionId, Program, StructId, Type};
 use scoria_source::{Session, Span, Symbol, Version};
 
 pub(crate) use self::calls::Cost;
-pub(crate) use self::functions::{Formal, Intrinsic, Prototype};
+pub(crate) use self::functions::{Intrinsic, Prototype};
 pub(crate) use self::interface::Arrayed;
 pub(crate) use self::operators::Operator;
 pub(crate) use self::qualifiers::{Marks, Qualifier, Qualifiers, Storage};
@@ -38,6 +38,9 @@ pub(crate) use self::variables::Facts;
 use crate::Options;
 use crate::builtins::BuiltInState;
 use crate::language::{Extension, Language};
+
+/// Room that is never touched costs nothing, and most shaders fit in this.
+const TYPICAL_EXPRESSIONS: usize = 2048;
 
 /// An identifier where it stands.
 #[derive(Clone, Copy, Debug)]
@@ -86,7 +89,7 @@ impl<'a> Checker<'a> {
         let mut checker = Self {
             session,
             options,
-            program: Program::default(),
+            program: Program::with_capacity(TYPICAL_EXPRESSIONS),
             language: Language::new(version, options.stage),
             scopes: scopes::Scopes::default(),
             modes: modes::Modes::default(),

@@ -1,7 +1,7 @@
 //! Declaring variables and constants.
 
 use scoria_lower::{
-    Access, Constness, Contents, Decorate, ExprId, ExprKind, Extent, Role, StmtKind, Type, TypeKind, Variable,
+    Access, Constness, Contents, Decorate, ExprId, ExprKind, Extent, List, Role, StmtKind, Type, TypeKind, Variable,
     VariableId,
 };
 use scoria_spirv::{BuiltIn, Decoration, Op, StorageClass};
@@ -233,16 +233,21 @@ impl Checker<'_> {
         self.add_variable(constant, Facts::default())
     }
 
-    /// `while (bool more = …)`: gives the condition, which assigns to the variable.
-    pub(crate) fn declare_condition(&mut self, qualifiers: &Qualifiers, ty: Type, name: Name, value: ExprId) -> ExprId {
-        let condition = match self.declare_variable(qualifiers, ty, name, Some(value)) {
-            Some(StmtKind::Declare(variable, Some(value))) => {
-                let target = self.program.read(variable, name.span);
-                self.program.assign(target, value, name.span)
-            }
-            _ => value,
+    /// `while (bool more = …)`: gives a declaration for before the loop, and a condition that assigns.
+    pub(crate) fn declare_condition(
+        &mut self,
+        qualifiers: &Qualifiers,
+        ty: Type,
+        name: Name,
+        value: ExprId,
+    ) -> (StmtKind, ExprId) {
+        let Some(StmtKind::Declare(variable, Some(value))) = self.declare_variable(qualifiers, ty, name, Some(value))
+        else {
+            return (StmtKind::Block(List::EMPTY), self.condition(value));
         };
-        self.condition(condition)
+        let target = self.program.read(variable, name.span);
+        let condition = self.program.assign(target, value, name.span);
+        (StmtKind::Declare(variable, None), self.condition(condition))
     }
 
     /// `invariant gl_Position;` and its like.

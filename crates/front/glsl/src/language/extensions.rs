@@ -50,7 +50,7 @@ extensions! {
     EXT_clip_cull_distance EXT_conservative_depth EXT_control_flow_attributes EXT_control_flow_attributes2
     EXT_debug_printf EXT_demote_to_helper_invocation EXT_descriptor_heap EXT_device_group EXT_expect_assume
     EXT_float_e2m1 EXT_float_e2m3 EXT_float_e3m2 EXT_float_e4m3 EXT_float_e5m2 EXT_float_mxint8 EXT_float_ue8m0
-    EXT_fragment_invocation_density EXT_fragment_shader_barycentric EXT_fragment_shading_rate
+    EXT_frag_depth EXT_fragment_invocation_density EXT_fragment_shader_barycentric EXT_fragment_shading_rate
     EXT_function_control_attributes EXT_geometry_point_size EXT_geometry_shader EXT_gpu_shader5
     EXT_integer_dot_product EXT_long_vector EXT_maximal_reconvergence EXT_mesh_shader EXT_multiview
     EXT_nontemporal_keyword EXT_nonuniform_qualifier EXT_null_initializer EXT_opacity_micromap
@@ -66,7 +66,7 @@ extensions! {
     EXT_shader_invocation_reorder EXT_shader_io_blocks EXT_shader_non_constant_global_initializers
     EXT_shader_quad_control EXT_shader_realtime_clock EXT_shader_subgroup_extended_types_float16
     EXT_shader_subgroup_extended_types_int16 EXT_shader_subgroup_extended_types_int64
-    EXT_shader_subgroup_extended_types_int8 EXT_shader_tile_image EXT_shared_memory_block
+    EXT_shader_subgroup_extended_types_int8 EXT_shader_texture_lod EXT_shader_tile_image EXT_shadow_samplers EXT_shared_memory_block
     EXT_spec_constant_composites EXT_spirv_intrinsics EXT_split_barrier EXT_subgroup_uniform_control_flow
     EXT_subgroupuniform_qualifier EXT_terminate_invocation EXT_tessellation_point_size EXT_tessellation_shader
     EXT_texture_array EXT_texture_buffer EXT_texture_cube_map_array EXT_texture_offset_non_const
@@ -81,7 +81,7 @@ extensions! {
 
     NV_cluster_acceleration_structure NV_compute_shader_derivatives NV_conservative_raster_underestimation
     NV_cooperative_matrix NV_cooperative_matrix2 NV_cooperative_matrix_decode_vector NV_cooperative_vector
-    NV_displacement_micromap NV_fragment_shader_barycentric NV_geometry_shader_passthrough
+    NV_displacement_micromap NV_fragment_shader_barycentric NV_geometry_shader_passthrough NV_gpu_shader5
     NV_integer_cooperative_matrix NV_linear_swept_spheres NV_mesh_shader NV_ray_tracing NV_ray_tracing_motion_blur
     NV_sample_mask_override_coverage NV_shader_atomic_fp16_vector NV_shader_atomic_int64
     NV_shader_invocation_reorder NV_shader_noperspective_interpolation NV_shader_sm_builtins
@@ -151,6 +151,7 @@ impl Extension {
             EXT_buffer_reference2 | EXT_buffer_reference_uvec2 => &[EXT_buffer_reference],
             EXT_control_flow_attributes2 => &[EXT_control_flow_attributes],
             EXT_geometry_shader | EXT_tessellation_shader | OES_shader_io_blocks => &[EXT_shader_io_blocks],
+            NV_gpu_shader5 => &[ARB_gpu_shader5, EXT_shader_explicit_arithmetic_types],
             NV_cooperative_matrix2 => &[KHR_cooperative_matrix],
             NV_cooperative_matrix_decode_vector => &[NV_cooperative_matrix2],
             NV_integer_cooperative_matrix => &[NV_cooperative_matrix],

@@ -1,12 +1,12 @@
 //! Prototypes and definitions of functions.
 
-use scoria_lower::Type;
+use scoria_lower::{Parameter, Type};
 use scoria_source::TokenKind;
 use smallvec::SmallVec;
 
 use super::attributes::Attributes;
 use super::{Parsed, Parser};
-use crate::check::{Formal, Intrinsic, Name, Prototype, Qualifiers};
+use crate::check::{Intrinsic, Name, Prototype, Qualifiers};
 
 impl Parser<'_, '_> {
     pub(super) fn function(
@@ -17,7 +17,7 @@ impl Parser<'_, '_> {
         mut attributes: Attributes,
         intrinsic: Option<Intrinsic>,
     ) -> Parsed<()> {
-        let mut formals = SmallVec::<[Formal; 4]>::new();
+        let mut formals = SmallVec::<[Parameter; 4]>::new();
         self.advance();
         self.skip_void();
         self.comma_list(TokenKind::RightParen, |this| this.parameter().map(|formal| formals.push(formal)))?;
@@ -41,7 +41,7 @@ impl Parser<'_, '_> {
         parsed
     }
 
-    fn parameter(&mut self) -> Parsed<Formal> {
+    fn parameter(&mut self) -> Parsed<Parameter> {
         let start = self.token.span;
         let qualifiers = self.qualifiers()?;
         let base = self.type_specifier()?;

@@ -131,7 +131,9 @@ impl Parser<'_, '_> {
                 let name = self.name()?;
                 self.expect(TokenKind::Equal)?;
                 let value = self.initializer(ty)?;
-                return Ok(self.c.declare_condition(&qualifiers, ty, name, value));
+                let (declaration, condition) = self.c.declare_condition(&qualifiers, ty, name, value);
+                self.push_stmt(declaration, start);
+                return Ok(condition);
             }
             self.constructor = Some((ty, start));
         }

@@ -13,6 +13,9 @@ use super::variables::Binding;
 use super::{Emitter, Values};
 use crate::{Direction, ExprId, ExprKind, FunctionId, List, Precision, Role, StmtId, Traits};
 
+/// Each parameter's type, and whether it is a handle that differs among invocations.
+pub(super) type Signature = SmallVec<[(ir::Type, bool); 4]>;
+
 /// An output that is still to be copied to its argument.
 struct WriteBack {
     temporary: Value,
@@ -21,14 +24,18 @@ struct WriteBack {
 }
 
 impl Emitter<'_> {
-    pub(super) fn instance(&mut self, id: FunctionId, parameters: SmallVec<[ir::Type; 4]>) -> ir::Function {
+    pub(super) fn instance(&mut self, id: FunctionId, parameters: Signature) -> ir::Function {
         let key = (id, parameters);
         if let Some(known) = self.instances.get(&key) {
             return *known;
         }
         let source = &self.program[id];
         let (name, result) = (self.name(source.name), self.ty(source.result));
-        let function = self.b.new_function(Some(name), result, &key.1);
+        let types: SmallVec<[ir::Type; 4]> = key.1.iter().map(|(ty, _)| *ty).collect();
+        let function = self.b.new_function(Some(name), result, &types);
+        for (index, _) in key.1.iter().enumerate().filter(|(_, (_, is_non_uniform))| *is_non_uniform) {
+            self.mark_non_uniform(self.b[function].params[index]);
+        }
         self.b[function].control = source.control;
         if source.precision == Precision::Relaxed {
             self.b[function].decorations.push(scoria_spirv::Decoration::RelaxedPrecision.into());
@@ -41,7 +48,7 @@ impl Emitter<'_> {
     /// A function that an instruction calls, which has only inputs.
     pub(super) fn function_operand(&mut self, id: FunctionId) -> ir::Function {
         let program = self.program;
-        let parameters = program[id].parameters.iter().map(|it| self.ty(program[it.variable].ty)).collect();
+        let parameters = program[id].parameters.iter().map(|it| (self.ty(program[it.variable].ty), false)).collect();
         self.instance(id, parameters)
     }
 
@@ -83,7 +90,10 @@ impl Emitter<'_> {
             _ => self.value(*argument),
         };
         let arguments: Values = program[list].iter().map(argument).collect();
-        let function = self.instance(id, arguments.iter().map(|argument| self.b.type_of(*argument)).collect());
+        let describe = |(value, id): (&Value, &ExprId)| {
+            (self.b.type_of(*value), self.is_non_uniform(*value) && program.is_opaque(program[*id].ty))
+        };
+        let function = self.instance(id, arguments.iter().zip(&program[list]).map(describe).collect());
         let result = self.b.call(function, &arguments);
         if program[id].precision == Precision::Relaxed {
             self.b[result].flags |= Flags::RELAXED_PRECISION;

@@ -286,7 +286,8 @@ impl Emitter<'_> {
         let ty = self.ty(expr.ty);
         self.begin(expr);
         let value = self.inst(op, ty, &operands);
-        if expr.traits.has(Traits::NON_UNIFORM) && self.program.is_opaque(expr.ty) {
+        let is_marked = |operand: &Operand| operand.value().is_some_and(|value| self.is_non_uniform(value));
+        if self.program.is_opaque(expr.ty) && (expr.traits.has(Traits::NON_UNIFORM) || operands.iter().any(is_marked)) {
             self.mark_non_uniform(value);
         }
         value

@@ -98,8 +98,8 @@ struct Emitter<'a> {
     aggregates: FxHashMap<(u32, Type), Value>,
     specialized: FxHashMap<ExprId, Value>,
 
-    /// A function is made once for each list of parameter types, which handles decide.
-    instances: FxHashMap<(FunctionId, SmallVec<[ir::Type; 4]>), ir::Function>,
+    /// A function is made once for each signature, which the handles that it is given decide.
+    instances: FxHashMap<(FunctionId, call::Signature), ir::Function>,
     pending: VecDeque<(FunctionId, ir::Function)>,
 
     shared: FxHashMap<ExprId, Value>,
@@ -208,6 +208,10 @@ impl Emitter<'_> {
 
     fn op<const N: usize>(&mut self, op: Op, ty: ir::Type, values: [Value; N]) -> Value {
         self.inst(op, ty, &values.map(Operand::Value))
+    }
+
+    fn is_non_uniform(&self, value: Value) -> bool {
+        self.b[value].flags.has(Flags::NON_UNIFORM)
     }
 
     fn mark_non_uniform(&mut self, value: Value) {

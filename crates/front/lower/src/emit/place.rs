@@ -105,7 +105,8 @@ impl Emitter<'_> {
             Binding::Pointer(pointer) => {
                 let variable = &self.program[id];
                 let access = variable.access.when(variable.storage != StorageClass::Function);
-                Located::Place(Place { access, non_uniform: variable.non_uniform, ..self.whole_place(pointer) })
+                let non_uniform = variable.non_uniform || self.is_non_uniform(pointer);
+                Located::Place(Place { access, non_uniform, ..self.whole_place(pointer) })
             }
             Binding::Unbound => unreachable!("`binding` binds the variable"),
         }
