@@ -2,6 +2,7 @@
 
 mod grammar;
 mod optimized;
+mod mutate;
 mod vulkan;
 
 use clap::Parser;
@@ -16,6 +17,8 @@ enum Task {
     Generate(optimized::Args),
     /// Generate the SPIR-V tables from Khronos's JSON grammars.
     Grammar(grammar::Args),
+    /// Compare the validator with spirv-val on modules with one operand changed.
+    Mutate(mutate::Args),
     /// Generate the table of what enables each capability from the Vulkan registry.
     Vulkan(vulkan::Args),
 }
@@ -27,6 +30,7 @@ fn main() -> anyhow::Result<()> {
         Task::Compare(args) => prove("compare", &args),
         Task::Generate(args) => prove("generate", &args),
         Task::Grammar(args) => grammar::run(&args),
+        Task::Mutate(args) => mutate::run(&args),
         Task::Vulkan(args) => vulkan::run(&args),
     }
 }

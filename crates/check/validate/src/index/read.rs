@@ -96,7 +96,8 @@ impl<'a> Module<'a> {
                 "the result type {} is not a type that was declared earlier",
                 self.disassembler().id(type_id)
             );
-            self.records[index as usize].role = value_role(self.node(index));
+            require!(self.node(index), ty.op != Op::TypeFunction, "no value has a function's type");
+ self.records[index as usize].role = value_role(self.node(index));
         }
         match results.last() {
             Some(&id) => self.define(id, index),

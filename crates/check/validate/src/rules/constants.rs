@@ -2,10 +2,10 @@
 
 use scoria_spirv::{Capability, Extension, Op, Version};
 
-use super::{composites, ids};
+use super::{arithmetic, composites, conversions, cooperative, ids};
 use crate::fault::Check;
 use crate::index::{Contains, Form, Node, Scalar};
-use crate::want::{BOOL, F32, INT, NUMBER};
+use crate::want::{BOOL, INT, NUMBER};
 
 pub(super) fn check(inst: Node<'_>) -> Check {
     match inst.op() {
@@ -31,7 +31,7 @@ pub(super) fn check(inst: Node<'_>) -> Check {
                 inst.arg(0)
             );
         }
-        Op::SpecConstantOp => operation(inst)?,
+        Op::SpecConstantOp => inst.as_operation(operation)?,
         _ => {}
     }
     not_storage_only(inst)
@@ -116,24 +116,16 @@ fn data(inst: Node<'_>) -> Check {
 }
 
 fn operation(inst: Node<'_>) -> Check {
-    let (module, op) = (inst.module, Op(inst.word(0) as u16));
+    let (module, op) = (inst.module, inst.op());
     match op {
-        Op::SConvert | Op::FConvert | Op::SNegate | Op::Not | Op::IAdd | Op::ISub | Op::IMul => {}
-        Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => {}
-        Op::VectorShuffle | Op::CompositeExtract | Op::CompositeInsert => {}
-        _ if (Op::ShiftRightLogical..=Op::BitwiseAnd).contains(&op) => {}
-        _ if (Op::LogicalEqual..=Op::SLessThanEqual).contains(&op) => {}
-        Op::UConvert => require!(
-            inst,
-            module.version >= Version::V1_4
-                || module.has(Capability::Kernel)
-                || module.has_extension(Extension::SPV_AMD_gpu_shader_int16),
-            "a specialization constant can use UConvert from SPIR-V 1.4 on"
-        ),
-        Op::QuantizeToF16 => inst.result_is(F32.or_vector())?,
-        Op::CooperativeMatrixLengthKHR => inst.wants_kind(inst.arg(1), Op::TypeCooperativeMatrixKHR)?,
-        Op::CooperativeMatrixLengthNV => inst.wants_kind(inst.arg(1), Op::TypeCooperativeMatrixNV)?,
-        _ => require!(inst, module.has(Capability::Kernel), "a shader's specialization constants cannot use {op}"),
+        Op::SNegate | Op::IAdd | Op::ISub | Op::IMul | Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => arithmetic::arithmetic(inst),
+        _ if op == Op::Not || (Op::ShiftRightLogical..=Op::BitwiseAnd).contains(&op) => arithmetic::bits(inst),
+        _ if (Op::LogicalEqual..=Op::SLessThanEqual).contains(&op) => arithmetic::relation(inst),
+        Op::VectorShuffle | Op::CompositeExtract | Op::CompositeInsert => composites::check(inst),
+        Op::SConvert | Op::FConvert | Op::QuantizeToF16 => conversions::check(inst),
+        Op::UConvert if module.version >= Version::V1_4 || module.has_extension(Extension::SPV_AMD_gpu_shader_int16) => conversions::check(inst),
+        Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV => cooperative::check(inst),
+        _ if module.has(Capability::Kernel) => Ok(()),
+        _ => fail!(inst, "in SPIR-V {}, a shader's specialization constants cannot use {op}", module.version),
     }
-    Ok(())
 }

@@ -32,8 +32,10 @@ pub(super) fn check(inst: Node<'_>) -> Check {
         Op::TensorQuerySizeARM => {
             inst.result_is(INT)?;
             inst.wants_kind(inst.arg(0), Op::TypeTensorARM)?;
-            inst.wants_constant(inst.arg(1), INT)
-        }
+            inst.wants_constant(inst.arg(1), INT)?;
+ let (dimension, rank) = (inst.arg(1), inst.arg(0).ty().arg(1));
+ require!(inst, dimension.constant().zip(rank.constant()).is_none_or(|(at, rank)| at < rank), "the dimension {dimension} must be below the rank {rank}");
+ Ok(()) }
         _ => Ok(()),
     }
 }

@@ -2,7 +2,7 @@
 
 use scoria_spirv::{ClspvReflection, Info, Op};
 
-use super::{import_version, operand_count};
+use super::{import_version, operand_count, string};
 use crate::fault::Check;
 use crate::index::Node;
 use crate::stages;
@@ -65,10 +65,7 @@ pub(super) fn check(inst: Node<'_>, info: &Info) -> Check {
     Ok(())
 }
 
-fn string(inst: Node<'_>, operand: Node<'_>) -> Check {
-    require!(inst, operand.op() == Op::String, "{operand} must be an OpString");
-    Ok(())
-}
+
 
 fn kernel(inst: Node<'_>, version: u32) -> Check {
     let (module, function, name) = (inst.module, inst.arg(2), inst.arg(3).string(0));

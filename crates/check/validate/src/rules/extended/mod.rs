@@ -32,6 +32,7 @@ pub(super) fn check(inst: Node<'_>) -> Check {
         ExtSet::GlslStd450 => glsl::check(inst, scoria_spirv::GlslStd450(number)),
         ExtSet::ShaderDebugInfo | ExtSet::OpenClDebugInfo => debug_info::check(inst, set, info),
         ExtSet::ClspvReflection => clspv::check(inst, info),
+ ExtSet::DebugPrintf => operand_count(inst, info).and_then(|()| string(inst, inst.arg(2))),
         _ => Ok(()),
     }
 }
@@ -67,5 +68,10 @@ fn operand_count(inst: Node<'_>, info: &scoria_spirv::Info) -> Check {
     let required = info.operands().iter().filter(|spec| spec.quantifier == scoria_spirv::Quantifier::One).count();
     require!(inst, inst.len() - 2 >= required, "{} needs {required} operands, but has {}", info.name(), inst.len() - 2);
     require!(inst, inst.is_void(), "the result type of {} must be void", info.name());
+    Ok(())
+}
+
+fn string(inst: Node<'_>, operand: Node<'_>) -> Check {
+    require!(inst, operand.op() == Op::String, "{operand} must be an OpString");
     Ok(())
 }

@@ -158,7 +158,7 @@ fn workgroup_size(entry: &Entry<'_>) -> Check {
     let (module, stage) = (entry.inst.module, entry.point.stage);
     let decorated = module.decorations().iter().find(|decorated| decorated.built_in() == Some(BuiltIn::WorkgroupSize));
     let constant = decorated.map(|decorated| module.def(decorated.target));
-    let declarations = [entry.mode(M::LocalSize), entry.mode(M::LocalSizeId), constant];
+    let declarations = [constant, entry.mode(M::LocalSize), entry.mode(M::LocalSizeId)];
     let is_by_tile = module.has(Capability::TileShadingQCOM) && entry.mode(M::TileShadingRateQCOM).is_some();
     vulkan!(
         entry.inst,
@@ -168,7 +168,8 @@ fn workgroup_size(entry: &Entry<'_>) -> Check {
         "None-10685",
         "a {stage} shader needs LocalSize, LocalSizeId or a constant decorated as WorkgroupSize"
     );
-    for inst in declarations.into_iter().flatten() {
+    // The constant overrides the execution modes.
+ if let Some(inst) = declarations.into_iter().flatten().next() {
         let size = [0, 1, 2].map(|axis| match inst.op() {
             Op::ExecutionMode => Some(u64::from(inst.word(2 + axis))),
             Op::ExecutionModeId => inst.arg(2 + axis).constant(),
@@ -176,9 +177,7 @@ fn workgroup_size(entry: &Entry<'_>) -> Check {
             _ => None,
         });
         require!(inst, !size.contains(&Some(0)), "no side of a workgroup can be 0");
-        if constant.is_some_and(|overriding| overriding != inst) {
-            continue;
-        }
+        
         if entry.mode(M::DerivativeGroupQuadsKHR).is_some() {
             let is_even = size[..2].iter().flatten().all(|side| side % 2 == 0);
             require!(inst, is_even, vuid: "DerivativeGroupQuadsKHR-10151", "with DerivativeGroupQuadsKHR, a workgroup's width and height must be even");
