@@ -81,7 +81,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let original = &originals[random.below(originals.len())];
         let batch = batches.entry(original.env).or_default();
         let change = if args.reshape && random.below(3) > 0 { mutation::reshape } else { mutation::change_operand };
- batch.push(Mutant { number, original, words: change(&original.words, &mut random)? });
+        batch.push(Mutant { number, original, words: change(&original.words, &mut random)? });
         if batch.len() == BATCH {
             compare(args, &std::mem::take(batch), &mut tally)?;
         }
@@ -91,7 +91,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let Tally { both_accept, both_reject, only_we_reject, only_they_reject, their_crashes } = tally;
     let percent = 100.0 * (both_accept + both_reject) as f64 / args.count as f64;
     println!("{percent:.2}% of {} verdicts agree: both accept {both_accept}, both reject {both_reject}", args.count);
-    println!("only we reject {only_we_reject}, only spirv-val rejects {only_they_reject}, spirv-val crashes on {their_crashes}");
+    println!(
+        "only we reject {only_we_reject}, only spirv-val rejects {only_they_reject}, spirv-val crashes on {their_crashes}"
+    );
     ensure!(percent >= args.floor, "that is below the floor of {}%", args.floor);
     Ok(())
 }
@@ -124,7 +126,13 @@ fn compare(args: &Args, batch: &[Mutant<'_>], tally: &mut Tally) -> Result<()> {
         };
         *count += 1;
         let Some(disagreement) = disagreement else { continue };
-        println!("{} {} {} {}", mutant.number, mutant.original.id, mutant.original.env, disagreement.replace('\n', " "));
+        println!(
+            "{} {} {} {}",
+            mutant.number,
+            mutant.original.id,
+            mutant.original.env,
+            disagreement.replace('\n', " ")
+        );
         if let Some(folder) = &args.keep {
             fs::create_dir_all(folder)?;
             save(mutant, folder)?;
@@ -136,7 +144,9 @@ fn compare(args: &Args, batch: &[Mutant<'_>], tally: &mut Tally) -> Result<()> {
 /// A note, if their error names a VUID that none of ours does.
 fn other_rule(ours: &[Error], theirs: &str) -> Option<String> {
     let vuid = theirs.split(['[', ']']).find(|part| part.starts_with("VUID-"))?;
-    ours.iter().all(|error| error.vuid.as_deref() != Some(vuid)).then(|| format!("other rule: {vuid}, where we say: {}", ours[0]))
+    ours.iter()
+        .all(|error| error.vuid.as_deref() != Some(vuid))
+        .then(|| format!("other rule: {vuid}, where we say: {}", ours[0]))
 }
 
 fn save(mutant: &Mutant<'_>, folder: &Path) -> io::Result<()> {

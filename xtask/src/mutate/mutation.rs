@@ -48,7 +48,8 @@ fn places(instruction: &Instruction<'_>) -> Vec<(usize, OperandKind)> {
     let first = instruction.offset + 1;
     let operands = first + instruction.words.len() - instruction.operand_words().len();
     let result_type = instruction.result_type().map(|_| (first, OperandKind::IdResultType));
-    let others = instruction.operands().map_while(Result::ok).filter(|operand| operand.kind != OperandKind::LiteralString);
+    let others =
+        instruction.operands().map_while(Result::ok).filter(|operand| operand.kind != OperandKind::LiteralString);
     result_type.into_iter().chain(others.map(|operand| (operands + operand.start, operand.kind))).collect()
 }
 
@@ -64,7 +65,19 @@ fn replacement(old: u32, kind: OperandKind, instructions: &[Instruction<'_>], ra
         }
         Category::ValueEnum => random.pick(kind.enumerants()).value(),
         Category::BitEnum => old ^ random.pick(kind.enumerants()).value(),
-        _ => *random.pick(&[0, 1, 2, 3, 4, 16, 64, old.wrapping_add(1), old.wrapping_sub(1), old.wrapping_mul(2), u32::MAX]),
+        _ => *random.pick(&[
+            0,
+            1,
+            2,
+            3,
+            4,
+            16,
+            64,
+            old.wrapping_add(1),
+            old.wrapping_sub(1),
+            old.wrapping_mul(2),
+            u32::MAX,
+        ]),
     }
 }
 
@@ -88,11 +101,13 @@ pub(super) fn reshape(words: &[u32], random: &mut Random) -> Result<Vec<u32>> {
         }
         3 => {
             let first_type = instructions.iter().position(|it| class(it.op) == Some(Class::TypeDeclaration));
-            instructions.insert(first_type.unwrap_or(at), Instruction { op: Op::Decorate, words: &decorate, offset: 0 });
+            instructions
+                .insert(first_type.unwrap_or(at), Instruction { op: Op::Decorate, words: &decorate, offset: 0 });
         }
         _ => {
             let outline = |op: Op| op.info().map(|info| (info.class, info.result_words(), info.leading_ids));
-            let alike: Vec<_> = Op::all().iter().map(|info| info.op()).filter(|&op| outline(op) == outline(chosen.op)).collect();
+            let alike: Vec<_> =
+                Op::all().iter().map(|info| info.op()).filter(|&op| outline(op) == outline(chosen.op)).collect();
             instructions[at].op = *random.pick(&alike);
         }
     }

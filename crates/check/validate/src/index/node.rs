@@ -146,8 +146,12 @@ impl<'a> Node<'a> {
 
     /// Shows `rule` an `OpSpecConstantOp` as the instruction that it stands for.
     pub(crate) fn as_operation(self, rule: impl FnOnce(Node<'_>) -> Check) -> Check {
-        let (op, operands, operand_count) = (Op(self.word(0) as u16), self.record.operands + 1, self.record.operand_count - 1);
-        rule(Node { module: self.module, record: &Record { op, operands, operand_count, is_decorated: false, ..*self.record } })
+        let (op, operands, operand_count) =
+            (Op(self.word(0) as u16), self.record.operands + 1, self.record.operand_count - 1);
+        rule(Node {
+            module: self.module,
+            record: &Record { op, operands, operand_count, is_decorated: false, ..*self.record },
+        })
     }
 
     /// The set and the number of an extended instruction.

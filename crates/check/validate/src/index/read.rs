@@ -97,7 +97,7 @@ impl<'a> Module<'a> {
                 self.disassembler().id(type_id)
             );
             require!(self.node(index), ty.op != Op::TypeFunction, "no value has a function's type");
- self.records[index as usize].role = value_role(self.node(index));
+            self.records[index as usize].role = value_role(self.node(index));
         }
         match results.last() {
             Some(&id) => self.define(id, index),

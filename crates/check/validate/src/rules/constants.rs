@@ -118,12 +118,18 @@ fn data(inst: Node<'_>) -> Check {
 fn operation(inst: Node<'_>) -> Check {
     let (module, op) = (inst.module, inst.op());
     match op {
-        Op::SNegate | Op::IAdd | Op::ISub | Op::IMul | Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => arithmetic::arithmetic(inst),
+        Op::SNegate | Op::IAdd | Op::ISub | Op::IMul | Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => {
+            arithmetic::arithmetic(inst)
+        }
         _ if op == Op::Not || (Op::ShiftRightLogical..=Op::BitwiseAnd).contains(&op) => arithmetic::bits(inst),
         _ if (Op::LogicalEqual..=Op::SLessThanEqual).contains(&op) => arithmetic::relation(inst),
         Op::VectorShuffle | Op::CompositeExtract | Op::CompositeInsert => composites::check(inst),
         Op::SConvert | Op::FConvert | Op::QuantizeToF16 => conversions::check(inst),
-        Op::UConvert if module.version >= Version::V1_4 || module.has_extension(Extension::SPV_AMD_gpu_shader_int16) => conversions::check(inst),
+        Op::UConvert
+            if module.version >= Version::V1_4 || module.has_extension(Extension::SPV_AMD_gpu_shader_int16) =>
+        {
+            conversions::check(inst)
+        }
         Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV => cooperative::check(inst),
         _ if module.has(Capability::Kernel) => Ok(()),
         _ => fail!(inst, "in SPIR-V {}, a shader's specialization constants cannot use {op}", module.version),

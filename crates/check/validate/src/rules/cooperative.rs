@@ -55,13 +55,18 @@ pub(super) fn matrix_type(ty: Node<'_>) -> Check {
         "Scope-12243",
         "the scope must be Workgroup or Subgroup, not {scope}"
     );
-    let sizes = module
-        .entry_points
-        .iter()
-        .filter(|_| scope == Scope::Workgroup)
-        .filter_map(|entry| entry.mode(module, ExecutionMode::LocalSizeId));
-    if let Some(late) = sizes.flat_map(|mode| mode.args(2)).find(|size| size.index() > ty.index()) {
-        fail!(ty, "a matrix of Workgroup scope depends on the workgroup's size, so {late} must be defined before it");
+    for entry in module.entry_points.iter().filter(|_| scope == Scope::Workgroup) {
+        let has_size = entry.has_any_mode(module, &[ExecutionMode::LocalSize, ExecutionMode::LocalSizeId]);
+        require!(ty, has_size, "a matrix of Workgroup scope needs each entry point to have LocalSize or LocalSizeId");
+        if let Some(late) = entry
+            .mode(module, ExecutionMode::LocalSizeId)
+            .and_then(|mode| mode.args(2).find(|size| size.index() > ty.index()))
+        {
+            fail!(
+                ty,
+                "a matrix of Workgroup scope depends on the workgroup's size, so {late} must be defined before it"
+            );
+        }
     }
     Ok(())
 }
@@ -115,7 +120,7 @@ pub(super) fn conversion(inst: Node<'_>) -> Check {
         inst.op() == Op::CooperativeMatrixTransposeNV || inst.has(Decoration::CooperativeMatrixTransposeEXT);
     same_size(inst, input, is_transposed)?;
     let (Some(to), Some(from)) = (use_of(inst), use_of(input)) else { return Ok(()) };
-    let is_from_accumulator = from == ACCUMULATOR && to != ACCUMULATOR;
+    let is_from_accumulator = from == ACCUMULATOR && to < ACCUMULATOR;
     let may_go_back = module.has(Capability::CooperativeMatrixConversionsEXT);
     let is_change_allowed = match is_from_accumulator {
         true => may_go_back || module.has(Capability::CooperativeMatrixConversionsNV),

@@ -1,6 +1,6 @@
 //! Loads, stores and copies, their memory operands, and other questions put to pointers.
 
-use scoria_spirv::{BuiltIn, Capability, Decoration, MemoryAccess, Op, StorageClass, Version};
+use scoria_spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryAccess, Op, StorageClass, Version};
 
 use super::{composites, ids, synchronization, variables};
 use crate::fault::Check;
@@ -81,7 +81,7 @@ pub(super) fn store(inst: Node<'_>) -> Check {
     let class = pointer_class(inst, pointer)?;
     if object.contains(Contains::STORAGE_ONLY.or(Contains::DESCRIPTOR)) {
         whole_small_value(inst, object)?;
-        let is_allowed = module.options.before_hlsl_legalization || module.has(Capability::BindlessTextureNV);
+        let is_allowed = module.options.before_hlsl_legalization;
         vulkan!(
             inst,
             is_allowed || !object.without_arrays().is_descriptor(),
@@ -144,6 +144,11 @@ pub(super) fn operand_words(inst: Node<'_>, at: usize) -> usize {
 fn memory_operands(inst: Node<'_>, at: usize, class: StorageClass, direction: Direction, ty: Node<'_>) -> Check {
     let (mask, mut parameter) = (MemoryAccess(inst.word(at)), at + 1);
     let is_physical = class == StorageClass::PhysicalStorageBuffer;
+    require!(
+        inst,
+        !is_physical || inst.module.addressing != AddressingModel::Logical,
+        "{class} needs PhysicalStorageBuffer64 addressing"
+    );
     if mask.contains(MemoryAccess::Aligned) {
         let (alignment, needed) = (inst.word(parameter), if is_physical { largest_scalar(ty) } else { 0 });
         require!(inst, alignment.is_power_of_two(), "the alignment {alignment} must be a power of two");

@@ -1,10 +1,10 @@
 //! Instructions that only some stages have: derivatives, primitives, mesh output, interlocks and clocks.
 
-use scoria_spirv::{Capability, ExecutionMode, Op, Scope, StorageClass};
+use scoria_spirv::{Capability, ExecutionMode, Extension, Op, Scope, StorageClass};
 
 use super::synchronization;
 use crate::fault::{Check, OneOf};
-use crate::index::{Form, Node};
+use crate::index::{EntryPoint, Form, Node};
 use crate::stages;
 use crate::want::{BOOL, F32, FLOAT, INT, U32, UINT};
 
@@ -18,7 +18,7 @@ pub(super) const INTERLOCKS: [ExecutionMode; 6] = [
 ];
 
 pub(super) fn derivative(inst: Node<'_>) -> Check {
-    let takes_halves = inst.module.has_extension(scoria_spirv::Extension::SPV_AMD_gpu_shader_half_float)
+    let takes_halves = inst.module.has_extension(Extension::SPV_AMD_gpu_shader_half_float)
         || inst.module.has(Capability::Float16ImageAMD);
     inst.result_is(if takes_halves { FLOAT.bits(16 | 32) } else { F32 }.or_vector())?;
     inst.args_have_result_type(0)?;
@@ -32,16 +32,17 @@ pub(super) fn needs_derivatives(inst: Node<'_>) -> Check {
     }
     let with_groups = stages::COMPUTE.or(stages::MESH_EXT).or(stages::TASK_EXT);
     inst.only_in(with_groups.or(stages::FRAGMENT), "", inst.op())?;
-    // glslang emits derivatives with neither the capability nor the mode, and Khronos's validator lets it.
-    if !inst.module.has_any(&[Capability::ComputeDerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupLinearKHR])
-    {
-        return Ok(());
-    }
-    needs_mode(inst, with_groups, &[ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR])
+    // glslang emits a workgroup size but neither the capability nor the mode, and Khronos's validator lets it.
+    let is_strict =
+        inst.module.has_any(&[Capability::ComputeDerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupLinearKHR]);
+    let entries = inst.entry_points().filter(|entry| {
+        entry.stage.intersects(with_groups) && (is_strict || entry.modes(inst.module).next().is_none())
+    });
+    needs_mode(inst, entries, &[ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR])
 }
 
-fn needs_mode(inst: Node<'_>, in_stages: stages::Stages, modes: &[ExecutionMode]) -> Check {
-    for entry in inst.entry_points().filter(|entry| entry.stage.intersects(in_stages)) {
+fn needs_mode<'a>(inst: Node<'a>, entries: impl Iterator<Item = &'a EntryPoint<'a>>, modes: &[ExecutionMode]) -> Check {
+    for entry in entries {
         require!(
             inst,
             entry.has_any_mode(inst.module, modes),
@@ -64,7 +65,7 @@ pub(super) fn miscellaneous(inst: Node<'_>) -> Check {
     match op {
         Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT => {
             inst.only_in(stages::FRAGMENT, "", op)?;
-            needs_mode(inst, stages::FRAGMENT, &INTERLOCKS)
+            needs_mode(inst, inst.entry_points(), &INTERLOCKS)
         }
         Op::IsHelperInvocationEXT => inst.result_is(BOOL).and_then(|()| inst.only_in(stages::FRAGMENT, "", op)),
         Op::ReadClockKHR => clock(inst),

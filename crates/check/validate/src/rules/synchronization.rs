@@ -1,6 +1,6 @@
 //! Scopes, memory semantics and barriers.
 
-use scoria_spirv::{Capability, MemoryModel, MemorySemantics, Op, Scope, StorageClass, TargetEnv, Version};
+use scoria_spirv::{Capability, Class, MemoryModel, MemorySemantics, Op, Scope, StorageClass, TargetEnv, Version};
 
 use super::availability;
 use crate::fault::Check;
@@ -134,7 +134,8 @@ fn semantics<'a>(inst: Node<'a>, operand: Node<'a>) -> Check<Option<MemorySemant
         Op::ControlBarrierWaitEXT => (RELEASING, "MemorySemantics-13557"),
         _ => (S::NONE, ""),
     };
-    vulkan!(inst, !order.intersects(forbidden), vuid, "{op} cannot have the memory order {order}");
+    let is_atomic = op.info().is_some_and(|info| info.class == Class::Atomic);
+    require!(inst, !order.intersects(forbidden) || !(is_atomic || inst.module.is_vulkan()), vuid: vuid, "{op} cannot have the memory order {order}");
     vulkan!(
         inst,
         op != Op::MemoryBarrier || !order.is_empty(),
@@ -158,7 +159,7 @@ fn semantics<'a>(inst: Node<'a>, operand: Node<'a>) -> Check<Option<MemorySemant
     {
         require!(inst, !semantics.contains(bit) || order.intersects(orders), vuid: vuid, "{bit} needs one of the memory orders {orders}");
     }
-    let is_atomic = op.info().is_some_and(|info| info.class == scoria_spirv::Class::Atomic);
+
     require!(inst, is_atomic || !semantics.contains(S::Volatile), vuid: "MemorySemantics-13551", "Volatile is for atomic instructions, not barriers");
     Ok(Some(semantics))
 }

@@ -33,9 +33,14 @@ pub(super) fn check(inst: Node<'_>) -> Check {
             inst.result_is(INT)?;
             inst.wants_kind(inst.arg(0), Op::TypeTensorARM)?;
             inst.wants_constant(inst.arg(1), INT)?;
- let (dimension, rank) = (inst.arg(1), inst.arg(0).ty().arg(1));
- require!(inst, dimension.constant().zip(rank.constant()).is_none_or(|(at, rank)| at < rank), "the dimension {dimension} must be below the rank {rank}");
- Ok(()) }
+            let (dimension, rank) = (inst.arg(1), inst.arg(0).ty().arg(1));
+            require!(
+                inst,
+                dimension.constant().zip(rank.constant()).is_none_or(|(at, rank)| at < rank),
+                "the dimension {dimension} must be below the rank {rank}"
+            );
+            Ok(())
+        }
         _ => Ok(()),
     }
 }
@@ -129,9 +134,9 @@ pub(super) fn addressing<'a>(inst: Node<'a>, at: usize, component: Node<'a>) -> 
         };
         require!(
             inst,
-            signature.len() == 4
+            signature.len() >= 4
                 && signature.arg(1).storage_class() == Some(StorageClass::PhysicalStorageBuffer)
-                && signature.args(2).all(is_coordinate),
+                && signature.args(2).take(2).all(is_coordinate),
             "{operand} must take a pointer into PhysicalStorageBuffer, and two arrays with a 32-bit integer for each dimension"
         );
     }

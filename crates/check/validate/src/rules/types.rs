@@ -180,18 +180,15 @@ fn array(ty: Node<'_>) -> Check {
         "an array of blocks has no layout, so it must not have a stride"
     );
     if ty.op() == Op::TypeArray {
-        ty.wants_constant(ty.arg(1), INT)?;
-        positive_length(ty, ty.arg(1))?;
+        // A specialization constant is judged by the value that it is given, not by its default.
+        let length = ty.arg(1);
+        ty.wants_constant(length, INT)?;
+        require!(
+            ty,
+            length.constant().is_none_or(|count| count > 0 && !length.is_negative()),
+            "the length {length} must be at least 1"
+        );
     }
-    Ok(())
-}
-
-fn positive_length(ty: Node<'_>, length: Node<'_>) -> Check {
-    let is_positive = match length.op() {
-        Op::Constant | Op::SpecConstant => length.literal() != 0 && !length.is_negative(),
-        op => op != Op::ConstantNull,
-    };
-    require!(ty, is_positive, "the length {length} must be at least 1");
     Ok(())
 }
 

@@ -243,6 +243,13 @@ fn resource(variable: Node<'_>, class: StorageClass, ty: Node<'_>) -> Check {
         _ => (true, "", ""),
     };
     vulkan!(variable, is_right, vuid, "a variable in {class} must be {wanted}, not {ty}");
+    if matches!(class, StorageClass::UniformConstant | StorageClass::Uniform | StorageClass::StorageBuffer)
+        && !variable.is_heap()
+    {
+        for needed in [Decoration::DescriptorSet, Decoration::Binding] {
+            vulkan!(variable, variable.has(needed), "UniformConstant-06677", "a variable in {class} needs a {needed}");
+        }
+    }
     let is_workgroup = class == StorageClass::Workgroup;
     let is_laid_out = if is_workgroup { element.has(Decoration::Block) } else { variable.module.is_laid_out(class) };
     vulkan!(

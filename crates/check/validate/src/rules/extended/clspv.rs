@@ -65,8 +65,6 @@ pub(super) fn check(inst: Node<'_>, info: &Info) -> Check {
     Ok(())
 }
 
-
-
 fn kernel(inst: Node<'_>, version: u32) -> Check {
     let (module, function, name) = (inst.module, inst.arg(2), inst.arg(3).string(0));
     require!(

@@ -157,7 +157,7 @@ pub(super) fn check(inst: Node<'_>, set: ExtSet, info: &Info) -> Check {
 }
 
 /// The value of the `Number` operand at `at`.
-fn number(inst: Node<'_>, at: usize, set: ExtSet) -> Option<u32> {
+pub(super) fn number(inst: Node<'_>, at: usize, set: ExtSet) -> Option<u32> {
     if set == ExtSet::OpenClDebugInfo { inst.optional_word(at) } else { inst.arg(at).constant_u32() }
 }
 

@@ -3,20 +3,21 @@
 use rustc_hash::FxHashMap;
 use scoria_spirv::{DebugInfo, ExtSet, Op, string_bytes};
 
-use super::debug_info::{Is, kind_of, pattern};
+use super::debug_info::{self, Is, kind_of, pattern};
 use crate::fault::{Check, Report};
 use crate::index::{Module, Node};
 
-const SET: ExtSet = ExtSet::ShaderDebugInfo;
-
 pub(in crate::rules) fn check(module: &Module<'_>, report: &mut Report) {
-    if !module.imports(SET) {
-        return;
+    for set in [ExtSet::ShaderDebugInfo, ExtSet::OpenClDebugInfo].into_iter().filter(|&set| module.imports(set)) {
+        check_set(module, set, report);
     }
+}
+
+fn check_set(module: &Module<'_>, set: ExtSet, report: &mut Report) {
     // For each `DebugSource` that has text, the length of each line.
     let (mut sources, mut current) = (FxHashMap::<u32, Vec<u32>>::default(), 0);
     for inst in module.globals() {
-        let text = match kind_of(inst, SET) {
+        let text = match kind_of(inst, set) {
             Some(DebugInfo::DebugSource) => {
                 current = inst.index();
                 inst.arg(3)
@@ -29,8 +30,8 @@ pub(in crate::rules) fn check(module: &Module<'_>, report: &mut Report) {
         }
     }
     for inst in module.all() {
-        if let Some(kind) = kind_of(inst, SET) {
-            report.note(position(inst, kind, &sources));
+        if let Some(kind) = kind_of(inst, set) {
+            report.note(position(inst, set, kind, &sources));
         }
     }
 }
@@ -44,12 +45,12 @@ fn measure(text: Node<'_>, lines: &mut Vec<u32>) {
     }
 }
 
-fn position(inst: Node<'_>, kind: DebugInfo, sources: &FxHashMap<u32, Vec<u32>>) -> Check {
-    let operands = pattern(kind, SET).0;
+fn position(inst: Node<'_>, set: ExtSet, kind: DebugInfo, sources: &FxHashMap<u32, Vec<u32>>) -> Check {
+    let operands = pattern(kind, set).0;
     let Some(at) = operands.windows(3).position(|run| run == [Is::Source, Is::Number, Is::Number]) else {
         return Ok(());
     };
-    let number = |after_source: usize| inst.arg(2 + at + after_source).constant_u32().unwrap_or(0);
+    let number = |after_source: usize| debug_info::number(inst, 2 + at + after_source, set).unwrap_or(0);
     let (start, end) = if kind == DebugInfo::DebugLine {
         let (start, end) = ((number(1), number(3)), (number(2), number(4)));
         require!(inst, start.0 > 0, "lines count from 1");

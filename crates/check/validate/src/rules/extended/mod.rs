@@ -32,7 +32,7 @@ pub(super) fn check(inst: Node<'_>) -> Check {
         ExtSet::GlslStd450 => glsl::check(inst, scoria_spirv::GlslStd450(number)),
         ExtSet::ShaderDebugInfo | ExtSet::OpenClDebugInfo => debug_info::check(inst, set, info),
         ExtSet::ClspvReflection => clspv::check(inst, info),
- ExtSet::DebugPrintf => operand_count(inst, info).and_then(|()| string(inst, inst.arg(2))),
+        ExtSet::DebugPrintf => operand_count(inst, info).and_then(|()| string(inst, inst.arg(2))),
         _ => Ok(()),
     }
 }

@@ -348,12 +348,14 @@ impl<'a> Walk<'a> {
             return Ok(());
         }
         for &block in self.dominators.order() {
-            let (vertex, terminator) = (self.graph.vertex(block), self.terminator(block));
+            let (vertex, place, terminator) =
+                (self.graph.vertex(block), self.places[block as usize], self.terminator(block));
             require!(
                 self.label(block),
                 vertex.predecessors < 2
                     || vertex.heads == Heads::Loop
-                    || self.places[block as usize].part != Part::Ordinary,
+                    || place.is_merge
+                    || place.part != Part::Ordinary,
                 "with MaximallyReconvergesKHR, paths may join only at a loop header, merge block, continue target or case"
             );
             require!(

@@ -1,6 +1,6 @@
 //! The instructions that decorate, and decorations that cannot go together.
 
-use scoria_spirv::{Decoration, Op};
+use scoria_spirv::{Decoration, Info, Op, OperandKind};
 
 use super::decoration_targets;
 use crate::fault::{Check, Report};
@@ -35,14 +35,20 @@ pub(super) fn check(module: &Module<'_>, report: &mut Report) {
 fn instruction(inst: Node<'_>) -> Check {
     let (op, target) = (inst.op(), inst.arg(0));
     let at = match op {
-        Op::Decorate | Op::DecorateId => 1,
-        Op::MemberDecorate | Op::MemberDecorateIdEXT => 2,
+        Op::Decorate | Op::DecorateId | Op::DecorateString => 1,
+        Op::MemberDecorate | Op::MemberDecorateIdEXT | Op::MemberDecorateString => 2,
         Op::GroupDecorate | Op::GroupMemberDecorate => return group(inst),
         _ => return Ok(()),
     };
     let decoration = Decoration(inst.word(at));
-    let takes_ids =
-        decoration.info().is_some_and(|info| info.operands().iter().any(|parameter| parameter.kind.is_id()));
+    let mut kinds = decoration.info().map_or(&[][..], Info::operands).iter().map(|parameter| parameter.kind);
+    let takes_string = kinds.clone().next() == Some(OperandKind::LiteralString);
+    require!(
+        inst,
+        takes_string || !matches!(op, Op::DecorateString | Op::MemberDecorateString),
+        "{decoration} takes no string, so {op} cannot apply it"
+    );
+    let takes_ids = kinds.any(OperandKind::is_id);
     let has_ids = matches!(op, Op::DecorateId | Op::MemberDecorateIdEXT);
     require!(
         inst,

@@ -156,9 +156,17 @@ impl<'a> Layouts<'a> {
             require!(
                 ty,
                 stride % alignment == 0,
-                "{}, the stride {stride} of {ty} must be a multiple of {alignment}", self.context());
- let vector = component_size(ty) * u64::from(if matrices.is_row_major { ty } else { ty.element() }.shape().count);
- require!(ty, stride >= vector, "{}, the stride {stride} of {ty} is less than its vectors' size, {vector}", self.context());
+                "{}, the stride {stride} of {ty} must be a multiple of {alignment}",
+                self.context()
+            );
+            let vector =
+                component_size(ty) * u64::from(if matrices.is_row_major { ty } else { ty.element() }.shape().count);
+            require!(
+                ty,
+                stride >= vector,
+                "{}, the stride {stride} of {ty} is less than its vectors' size, {vector}",
+                self.context()
+            );
         }
         if !ty.is_array() {
             return Ok(());

@@ -55,7 +55,8 @@ fn unmet_kind(target: Node<'_>, decorated: &Decorated<'_>) -> Option<&'static st
                 || matches!(op, Op::FunctionParameter | Op::RawAccessChainNV | Op::BufferPointerEXT))
     };
     let (holds, wanted) = match decorated.decoration {
-        D::RelaxedPrecision => (!target.is_type() || op == Op::TypeStruct, "a value"),
+        D::RelaxedPrecision => (!target.is_type(), "a value"),
+        D::UTFEncodedKHR => (target.is_type() && target.is_array(), "an array type"),
         D::RowMajor | D::ColMajor | D::MatrixStride | D::OffsetIdEXT => (false, "a member of a struct"),
         D::SpecId => (
             matches!(op, Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse | Op::SpecConstantDataKHR),
@@ -174,7 +175,9 @@ fn particular<'a>(inst: Node<'a>, target: Node<'a>, decorated: &Decorated<'_>) -
             "the Vulkan memory model has memory operands in place of {decoration}"
         ),
         D::Component => return component(inst, target, decorated),
-        D::NonWritable if decorated.member.is_none() => return non_writable(inst, target),
+        D::NonWritable | D::NonReadable if decorated.member.is_none() => {
+            return restricted_access(inst, target, decoration);
+        }
         D::UniformId => return synchronization::execution_scope(inst, module.def(value)),
         D::FPFastMathMode => return fast_math(inst, FPFastMathMode(value)),
         D::FPRoundingMode => return rounding(inst, target, FPRoundingMode(value)),
@@ -248,24 +251,22 @@ fn component<'a>(inst: Node<'a>, target: Node<'a>, decorated: &Decorated<'_>) ->
     Ok(())
 }
 
-fn non_writable(inst: Node<'_>, target: Node<'_>) -> Check {
+fn restricted_access(inst: Node<'_>, target: Node<'_>, decoration: Decoration) -> Check {
+    let is_read_only = decoration == D::NonWritable;
     let ty = target.data_type().without_arrays();
     let is_allowed = match target.storage_class().unwrap_or_default() {
         _ if target.op() == Op::RawAccessChainNV => true,
-        StorageClass::Uniform if target.op() == Op::BufferPointerEXT => false,
+        StorageClass::Uniform if target.op() == Op::BufferPointerEXT => !is_read_only,
         _ if target.is_untyped_pointer() => true,
+        // From SPIR-V 1.4 on, NonWritable also marks constant tables.
         StorageClass::Function | StorageClass::Private => {
             inst.module.options.before_hlsl_legalization
-                || (target.is_variable() && inst.module.version >= Version::V1_4)
+                || (is_read_only && target.is_variable() && inst.module.version >= Version::V1_4)
         }
         StorageClass::Uniform | StorageClass::StorageBuffer => ty.is_struct(),
         _ => ty.op() == Op::TypeTensorARM || (ty.op() == Op::TypeImage && ty.word(5) != 1),
     };
-    require!(
-        inst,
-        is_allowed,
-        "NonWritable is for buffers, storage images and, from SPIR-V 1.4 on, private variables; {target} is none of these"
-    );
+    require!(inst, is_allowed, "{decoration} is for buffers and storage images, which {target} is not");
     Ok(())
 }
 

@@ -5,6 +5,7 @@ use scoria_spirv::{Capability, Decoration, Op, StorageClass, Version};
 use super::Entry;
 use crate::fault::{Check, Report};
 use crate::index::{Contains, Node};
+
 use crate::stages;
 use crate::want::{FLOAT, INT};
 
@@ -80,16 +81,6 @@ fn used(entry: &Entry<'_>, variable: Node<'_>, user: Node<'_>) -> Check {
         _ => (stages::ALL, ""),
     };
     require!(user, stage.within(allowed), vuid: vuid, "{variable} is in {class}, which is for {allowed} shaders, but a {stage} entry point uses it");
-    if matches!(class, S::UniformConstant | S::Uniform | S::StorageBuffer) && !variable.is_heap() {
-        for needed in [Decoration::DescriptorSet, Decoration::Binding] {
-            vulkan!(
-                variable,
-                variable.has(needed),
-                "UniformConstant-06677",
-                "{variable} is used, so it needs a {needed}"
-            );
-        }
-    }
     Ok(())
 }
 
@@ -123,6 +114,8 @@ fn stage_variable(entry: &Entry<'_>, variable: Node<'_>) -> Check {
     ] {
         vulkan!(variable, !ty.contains(part), vuid, "an input or an output cannot hold {name}");
     }
+    let is_loose = ty.is_struct() && ty.has_anywhere(Decoration::BuiltIn) && !ty.has(Decoration::Block);
+    vulkan!(variable, !is_loose, "Location-04919", "{ty} has built-in members, so it must be decorated with Block");
     if let Some(decoration) = INTERPOLATIONS.into_iter().find(|&decoration| variable.has(decoration)) {
         vulkan!(variable, !is_fragment || is_input, "Flat-06201", "a fragment shader's outputs cannot be {decoration}");
         vulkan!(

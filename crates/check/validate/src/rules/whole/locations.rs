@@ -45,7 +45,7 @@ pub(super) fn check(entry: &Entry<'_>) -> Check {
                 variable.has(Decoration::Patch) || variable.data_type().without_array().has_anywhere(Decoration::Patch);
             let [index, stream] =
                 [Decoration::Index, Decoration::Stream].map(|it| variable.decoration(it).unwrap_or(0));
-            numberings.entry((class, is_patch, index, stream)).or_default().assign(stage, variable)?;
+            numberings.entry((class, is_patch, index == 1, stream)).or_default().assign(stage, variable)?;
         }
     }
     Ok(())
@@ -54,17 +54,7 @@ pub(super) fn check(entry: &Entry<'_>) -> Check {
 impl Slots {
     fn assign(&mut self, stage: Stages, variable: Node<'_>) -> Check {
         let ty = if is_arrayed(stage, variable) { variable.data_type().without_array() } else { variable.data_type() };
-        let is_built_in = variable.has(Decoration::BuiltIn) || ty.without_arrays().has_anywhere(Decoration::BuiltIn);
-        if is_built_in {
-            let is_block = !ty.without_arrays().is_struct()
-                || ty.without_arrays().has(Decoration::Block)
-                || variable.has(Decoration::BuiltIn);
-            vulkan!(
-                variable,
-                is_block,
-                "Location-04919",
-                "{ty} has built-in members, so it must be decorated with Block"
-            );
+        if variable.has(Decoration::BuiltIn) || ty.without_arrays().has_anywhere(Decoration::BuiltIn) {
             return Ok(());
         }
         if let Some(location) = variable.decoration(Decoration::Location) {

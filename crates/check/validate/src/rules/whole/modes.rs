@@ -162,14 +162,12 @@ fn workgroup_size(entry: &Entry<'_>) -> Check {
     let is_by_tile = module.has(Capability::TileShadingQCOM) && entry.mode(M::TileShadingRateQCOM).is_some();
     vulkan!(
         entry.inst,
-        !stage.intersects(stages::COMPUTE.or(stages::MESH_EXT).or(stages::TASK_EXT))
-            || is_by_tile
-            || declarations.iter().any(Option::is_some),
+        !stage.intersects(stages::WORKGROUPS) || is_by_tile || declarations.iter().any(Option::is_some),
         "None-10685",
         "a {stage} shader needs LocalSize, LocalSizeId or a constant decorated as WorkgroupSize"
     );
     // The constant overrides the execution modes.
- if let Some(inst) = declarations.into_iter().flatten().next() {
+    if let Some(inst) = declarations.into_iter().flatten().next() {
         let size = [0, 1, 2].map(|axis| match inst.op() {
             Op::ExecutionMode => Some(u64::from(inst.word(2 + axis))),
             Op::ExecutionModeId => inst.arg(2 + axis).constant(),
@@ -177,7 +175,7 @@ fn workgroup_size(entry: &Entry<'_>) -> Check {
             _ => None,
         });
         require!(inst, !size.contains(&Some(0)), "no side of a workgroup can be 0");
-        
+
         if entry.mode(M::DerivativeGroupQuadsKHR).is_some() {
             let is_even = size[..2].iter().flatten().all(|side| side % 2 == 0);
             require!(inst, is_even, vuid: "DerivativeGroupQuadsKHR-10151", "with DerivativeGroupQuadsKHR, a workgroup's width and height must be even");
