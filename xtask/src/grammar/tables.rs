@@ -9,7 +9,7 @@ use super::model::{Entry, Grammar, Operand};
 
 const IMPORTS: &str = "\
 use crate::Quantifier::{Many, One, Optional};
-use crate::grammar::{Group, NEVER, Run, Text};
+use crate::grammar::{Group, NEVER, Run, Tail, Text};
 use crate::{Capability, Category, Class, Extension, Info, OpInfo, OperandKind, OperandSpec};
 ";
 
@@ -84,9 +84,16 @@ impl Pools {
         let results = op.operands.iter().take_while(|operand| operand.kind.starts_with("IdResult")).count();
         let operands = &op.operands[results..];
         ensure!(!operands.iter().any(|operand| operand.kind.starts_with("IdResult")), "{}'s result is late", op.name);
-        let ids = operands.iter().take_while(|operand| operand.kind.starts_with("Id") && operand.quantifier.is_none());
+        let ids = operands.iter().take_while(|it| it.kind.starts_with("Id") && it.quantifier.is_none()).count();
+        let tail = match operands.get(ids).map(|next| (next.kind.as_str(), next.quantifier)) {
+            None => "Nothing",
+            Some(("IdRef", Some('*'))) => "Ids",
+            Some(("LiteralInteger", Some('*'))) => "Integers",
+            Some((_, Some(_))) => "Optional",
+            Some((_, None)) => "Required",
+        };
         let (info, class) = (self.info(op, operands)?, op.class_name());
-        Ok(format!("/* {} */ OpInfo::new({info}, Class::{class}, {results}, {})", op.name, ids.count()))
+        Ok(format!("/* {} */ OpInfo::new({info}, Class::{class}, {results}, {ids}, Tail::{tail})", op.name))
     }
 }
 

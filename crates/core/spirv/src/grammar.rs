@@ -161,12 +161,24 @@ pub struct OpInfo {
     pub has_result: bool,
     /// How many of [`Info::operands`], from the first, are ids that must be there.
     pub leading_ids: u8,
+    tail: Tail,
+}
+
+/// What may follow an instruction's leading ids.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Tail {
+    Nothing,
+    Ids,
+    Integers,
+    /// Anything else, all of which may be left out.
+    Optional,
+    Required,
 }
 
 impl OpInfo {
     /// `results` counts the result type and the result: a type never comes without a result.
-    pub(crate) const fn new(info: Info, class: Class, results: u8, leading_ids: u8) -> Self {
-        Self { info, class, has_result_type: results == 2, has_result: results > 0, leading_ids }
+    pub(crate) const fn new(info: Info, class: Class, results: u8, leading_ids: u8, tail: Tail) -> Self {
+        Self { info, class, has_result_type: results == 2, has_result: results > 0, leading_ids, tail }
     }
 
     pub fn op(&self) -> Op {
@@ -178,13 +190,11 @@ impl OpInfo {
     #[inline]
     pub fn plain_ids(&self, word_count: usize) -> Option<usize> {
         let leading = usize::from(self.leading_ids);
-        match self.operands().get(leading) {
-            None => (word_count == leading).then_some(leading),
-            Some(next) if word_count < leading || next.quantifier == Quantifier::One => None,
-            Some(_) if word_count == leading => Some(leading),
-            Some(OperandSpec { kind: OperandKind::IdRef, quantifier: Quantifier::Many }) => Some(word_count),
-            Some(OperandSpec { kind: OperandKind::LiteralInteger, quantifier: Quantifier::Many }) => Some(leading),
-            Some(_) => None,
+        match self.tail {
+            Tail::Nothing | Tail::Optional => (word_count == leading).then_some(leading),
+            Tail::Ids => (word_count >= leading).then_some(word_count),
+            Tail::Integers => (word_count >= leading).then_some(leading),
+            Tail::Required => None,
         }
     }
 

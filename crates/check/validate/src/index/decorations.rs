@@ -8,6 +8,8 @@ use crate::fault::Check;
 /// Groups multiply decorations by targets, so a small module could ask for a vast table.
 const MOST_DECORATIONS: usize = 1 << 22;
 
+const FEW: usize = 4;
+
 /// One decoration of one id, or of one member of a struct.
 #[derive(Clone, Copy)]
 pub(crate) struct Decorated<'a> {
@@ -33,7 +35,9 @@ impl Decorated<'_> {
 
 fn of_target<'t, 'a>(sorted: &'t [Decorated<'a>], id: u32) -> &'t [Decorated<'a>] {
     let rest = &sorted[sorted.partition_point(|decorated| decorated.target < id)..];
-    &rest[..rest.partition_point(|decorated| decorated.target == id)]
+    // Most targets have only a few, so a second search seldom needs to look far.
+    let near = if rest.get(FEW).is_some_and(|decorated| decorated.target != id) { &rest[..FEW] } else { rest };
+    &near[..near.partition_point(|decorated| decorated.target == id)]
 }
 
 impl<'a> Module<'a> {
@@ -99,6 +103,7 @@ impl<'a> Node<'a> {
         if self.record.is_decorated { of_target(&self.module.decorations, self.id()) } else { &[] }
     }
 
+    #[inline]
     fn find_decoration(self, member: Option<u32>, decoration: Decoration) -> Option<&'a Decorated<'a>> {
         let all = self.decorations();
         all.binary_search_by_key(&(member, decoration), |it| (it.member, it.decoration)).ok().map(|at| &all[at])

@@ -6,13 +6,14 @@ use scoria_spirv::{
 };
 
 use super::sections::{Layout, Position, Section};
-use super::{Block, Contains, EntryPoint, Form, Function, Module, Node, Record, Role, shape};
+use super::{Block, Contains, EntryPoint, Form, Function, Module, Record, Role, shape};
 use crate::fault::Check;
 
-/// A typical instruction has a little over this many words.
-const WORDS_PER_INSTRUCTION: usize = 4;
+/// Few modules average less, so the records seldom have to move.
+const WORDS_PER_INSTRUCTION: usize = 3;
 
 impl<'a> Module<'a> {
+    #[inline(never)]
     pub(crate) fn read(&mut self) -> Check {
         self.check_header()?;
         let word_count = self.binary.words().len();
@@ -21,7 +22,7 @@ impl<'a> Module<'a> {
         let mut layout = Layout::default();
         for instruction in self.binary.instructions() {
             match instruction {
-                Ok(instruction) => self.read_instruction(&instruction, &mut layout)?,
+                Ok(instruction) => self.read_instruction(instruction, &mut layout)?,
                 Err(error) => fail!(self.nothing(), "{error}"),
             }
         }
@@ -56,53 +57,77 @@ impl<'a> Module<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn read_instruction(&mut self, instruction: &Instruction<'a>, layout: &mut Layout) -> Check {
-        let &Instruction { op, words, offset } = instruction;
-        let Some(info) = op.info() else { fail!(self.nothing(), "the opcode {} at word {offset} is not known", op.0) };
+    #[inline(always)]
+    fn read_instruction(&mut self, instruction: Instruction<'a>, layout: &mut Layout) -> Check {
+        let Instruction { op, words, offset } = instruction;
+        let Some(info) = op.info() else {
+            fail!(self.nothing(), "the opcode {} at word {} is not known", { op.0 }, { offset })
+        };
         let Some((results, operands)) = words.split_at_checked(info.result_words()) else {
-            fail!(self.nothing(), "the {op} at word {offset} is too short to have a result")
+            fail!(self.nothing(), "the {} at word {} is too short to have a result", { op }, { offset })
         };
         let index = self.records.len() as u32;
-        let ty = if let [type_id, _] = *results { *self.def(type_id).record } else { Record::default() };
+        let ty = if let [type_id, _] = *results { self.def(type_id).record } else { &self.records[0] };
+        let has_sound_type = results.len() < 2 || (ty.role == Role::Type && ty.op != Op::TypeFunction);
         self.records.push(Record {
             index,
             operands: (offset + 1 + results.len()) as u32,
             ty: ty.index,
-            block: if layout.is_in_block() { self.blocks.len() as u32 - 1 } else { 0 },
+            block: layout.block,
             op,
             operand_count: operands.len() as u16,
-            role: Role::Other,
+            role: if results.len() == 2 { role_of_values(ty) } else { Role::Other },
             is_decorated: false,
-            ..ty
+            contains: ty.contains,
+            shape: ty.shape,
         });
-
-        let (section, was_in_block) = (layout.section, layout.is_in_block());
-        layout.advance(self.node(index), info.class)?;
-        if was_in_block {
-            self.blocks.last_mut().expect("there is a blank row").terminator = index;
-            if op == Op::FunctionCall {
-                self.calls.push(index);
-            }
-        } else {
-            self.leave_section(section, layout.section, index)?;
-            self.read_outline(index, info, operands)?;
+        if !(has_sound_type && layout.is_plain(op, info.class)) {
+            self.read_other(index, info, results, operands, layout)?;
         }
+        results.last().map_or(Ok(()), |&id| self.define(id, index))
+    }
 
+    /// Reads an instruction that is more than a computation inside a block.
+    #[inline(never)]
+    fn read_other(
+        &mut self,
+        index: u32,
+        info: &OpInfo,
+        results: &[u32],
+        operands: &'a [u32],
+        layout: &mut Layout,
+    ) -> Check {
+        let (inst, section, block) = (self.node(index), layout.section, layout.block);
+        layout.advance(inst, info.class)?;
         if let [type_id, _] = *results {
+            let is_sound = inst.ty().is_type() && inst.ty().op() != Op::TypeFunction;
             require!(
-                self.node(index),
-                ty.role == Role::Type,
-                "the result type {} is not a type that was declared earlier",
+                inst,
+                is_sound,
+                "the result type {} is not a type of values that was declared earlier",
                 self.disassembler().id(type_id)
             );
-            require!(self.node(index), ty.op != Op::TypeFunction, "no value has a function's type");
-            self.records[index as usize].role = value_role(self.node(index));
+            self.records[index as usize].role = match inst.op() {
+                Op::Function => Role::Function,
+                Op::SampledImage => Role::SampledImage,
+                _ if inst.extended().is_some_and(|(set, _)| set != ExtSet::GlslStd450 && set.is_non_semantic()) => {
+                    Role::NonSemantic
+                }
+                _ => inst.role(),
+            };
         }
-        match results.last() {
-            Some(&id) => self.define(id, index),
-            None => Ok(()),
+        if block == 0 {
+            if layout.section != section {
+                self.leave_section(section, layout.section, index)?;
+            }
+            self.read_outline(index, info, operands)?;
+        } else if layout.position == Position::BetweenBlocks {
+            self.blocks[block as usize].terminator = index;
+        } else if info.op() == Op::FunctionCall {
+            self.calls.push(index);
         }
+        layout.block = if layout.is_in_block() { self.blocks.len() as u32 - 1 } else { 0 };
+        Ok(())
     }
 
     #[inline]
@@ -214,16 +239,14 @@ impl<'a> Module<'a> {
     }
 }
 
-#[inline]
-fn value_role(value: Node<'_>) -> Role {
-    match value.op() {
-        Op::Function => Role::Function,
-        Op::SampledImage => Role::SampledImage,
-        _ if value.extended().is_some_and(|(set, _)| set != ExtSet::GlslStd450 && set.is_non_semantic()) => {
-            Role::NonSemantic
-        }
-        _ if value.shape().form == Form::Pointer && value.contains(Contains::OTHER_POINTER) => Role::LogicalPointer,
-        _ if value.contains(Contains::STORAGE_ONLY) => Role::StorageOnly,
-        _ => Role::Value,
+/// The role of most values of a type.
+#[inline(always)]
+fn role_of_values(ty: &Record) -> Role {
+    if ty.shape.form == Form::Pointer && ty.contains.intersects(Contains::OTHER_POINTER) {
+        Role::LogicalPointer
+    } else if ty.contains.intersects(Contains::STORAGE_ONLY) {
+        Role::StorageOnly
+    } else {
+        Role::Value
     }
 }

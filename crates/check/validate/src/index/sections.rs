@@ -122,12 +122,35 @@ pub(super) enum Position {
 pub(super) struct Layout {
     pub section: Section,
     pub position: Position,
+    /// The index of the block that the next instruction would be in, or 0.
+    pub block: u32,
     has_definition: bool,
 }
 
 impl Layout {
     pub(super) fn is_in_block(&self) -> bool {
         matches!(self.position, Position::Variables | Position::Phis | Position::Body)
+    }
+
+    /// Whether an instruction may come next and changes nothing here, as most do.
+    #[inline(always)]
+    pub(super) fn is_plain(&self, op: Op, class: Class) -> bool {
+        use Class as C;
+        let is_variable = matches!(op, Op::Variable | Op::UntypedVariableKHR);
+        let is_computation = matches!(
+            class,
+            C::Arithmetic | C::Bit | C::RelationalAndLogical | C::Conversion | C::Composite | C::Memory
+        );
+        match self.position {
+            Position::Body => is_computation && !is_variable,
+            Position::Variables => is_variable,
+            Position::Outside => match self.section {
+                Section::Names => op == Op::Name,
+                Section::Globals => class == C::ConstantCreation,
+                _ => false,
+            },
+            _ => false,
+        }
     }
 
     /// Steps over an instruction, if it may come next.

@@ -11,9 +11,9 @@ use super::{
 use crate::fault::Check;
 use crate::index::Node;
 
-#[inline]
-pub(super) fn check<'a>(inst: Node<'a>, flow: &mut Flow, types: &mut Types<'a>) -> Check {
-    match inst.op().info().map_or(Class::Reserved, |info| info.class) {
+#[inline(always)]
+pub(super) fn check<'a>(inst: Node<'a>, class: Class, flow: &mut Flow, types: &mut Types<'a>) -> Check {
+    match class {
         Class::Memory => memory_instruction(inst),
         Class::Arithmetic => arithmetic::arithmetic(inst),
         Class::Bit => arithmetic::bits(inst),
@@ -40,7 +40,7 @@ pub(super) fn check<'a>(inst: Node<'a>, flow: &mut Flow, types: &mut Types<'a>) 
     }
 }
 
-#[inline]
+#[inline(always)]
 fn memory_instruction(inst: Node<'_>) -> Check {
     match inst.op() {
         Op::Load => memory::load(inst),

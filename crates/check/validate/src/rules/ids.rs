@@ -2,7 +2,9 @@
 //! where it can be seen and is of a sort that the instruction can use.
 
 use rustc_hash::FxHashSet;
-use scoria_spirv::{Capability, Category, Class, DebugInfo, ExtSet, Op, OpInfo, Operands, StorageClass};
+use scoria_spirv::{
+    Capability, Category, Class, DebugInfo, ExtSet, Op, OpInfo, Operands, StorageClass, string_word_count,
+};
 
 use super::availability;
 use super::flow::Flow;
@@ -37,22 +39,24 @@ impl Ids {
         self.uses
     }
 
-    #[inline]
-    pub(super) fn check(&mut self, inst: Node<'_>, flow: &Flow) -> Check {
-        let Some(index) = inst.op().index() else { return Ok(()) };
+    /// `index` is the opcode's, in [`Op::all`].
+    #[inline(always)]
+    pub(super) fn check(&mut self, inst: Node<'_>, index: usize, flow: &Flow) -> Check {
         let (info, words) = (&Op::all()[index], inst.words());
         if !self.seen[index] {
             self.seen[index] = true;
             availability::opcode(inst, info)?;
         }
-        match info.plain_ids(words.len()) {
-            Some(count) => {
-                words[..count].iter().enumerate().try_for_each(|(at, &id)| self.operand(inst, info, at, id, flow))
-            }
-            None => self.walk(inst, info, flow),
+        let Some(count) = info.plain_ids(words.len()).or_else(|| common_form(inst.op(), words)) else {
+            return self.walk(inst, info, flow);
+        };
+        for (at, &id) in words[..count].iter().enumerate() {
+            self.operand(inst, info, at, id, flow)?;
         }
+        Ok(())
     }
 
+    #[inline(never)]
     fn walk(&mut self, inst: Node<'_>, info: &OpInfo, flow: &Flow) -> Check {
         let words = inst.words();
         let mut operands = Operands::new(inst.op(), words);
@@ -89,10 +93,22 @@ impl Ids {
     #[inline(always)]
     fn operand(&mut self, inst: Node<'_>, info: &OpInfo, at: usize, id: u32, flow: &Flow) -> Check {
         let def = inst.module.def(id);
+
         let is_visible = def.index() < inst.index() && flow.can_see(inst, def);
-        if is_visible && def.role() == Role::Value {
-            return Ok(());
+        let is_plain = match def.role() {
+            Role::Value => is_visible,
+            Role::LogicalPointer => is_visible && def.block_index() != 0 && matches!(inst.op(), Op::Load | Op::Store),
+            _ => def.op() == Op::Label && matches!(inst.op(), Op::Branch | Op::SelectionMerge),
+        };
+        if is_plain || (inst.op() == Op::Name && def.exists()) {
+            Ok(())
+        } else {
+            self.other_operand(inst, info, at, id, is_visible)
         }
+    }
+
+    fn other_operand(&mut self, inst: Node<'_>, info: &OpInfo, at: usize, id: u32, is_visible: bool) -> Check {
+        let def = inst.module.def(id);
         if !is_visible || !def.exists() {
             self.unseen(inst, info, at, id)?;
         }
@@ -187,6 +203,21 @@ impl Ids {
             *last = function;
             self.uses.push(Use { function, variable: def.index(), user: inst.index() });
         }
+    }
+}
+
+/// As [`OpInfo::plain_ids`], for the most common instructions that have other operands too.
+#[inline]
+fn common_form(op: Op, words: &[u32]) -> Option<usize> {
+    match (op, words) {
+        (Op::Constant, [_, ..]) => Some(0),
+        (Op::Variable, &[class]) if StorageClass(class) == StorageClass::Function => Some(0),
+        (Op::SelectionMerge, [_, 0]) => Some(1),
+        (Op::LoopMerge, [_, _, 0]) => Some(2),
+        (Op::Name, [_, name @ ..]) | (Op::MemberName, [_, _, name @ ..]) => {
+            (string_word_count(name) == Some(name.len())).then_some(1)
+        }
+        _ => None,
     }
 }
 

@@ -42,8 +42,9 @@ pub(crate) fn check(module: &Module<'_>, report: &mut Report) {
         if inst.op() == Op::Function {
             report.note(flow.enter(inst));
         }
-        let operands_hold = report.note(ids.check(inst, &flow));
-        if operands_hold && report.note(dispatch::check(inst, &mut flow, &mut types)) {
+        let Some(opcode) = inst.op().index() else { continue };
+        let operands_hold = report.note(ids.check(inst, opcode, &flow));
+        if operands_hold && report.note(dispatch::check(inst, Op::all()[opcode].class, &mut flow, &mut types)) {
             continue;
         }
         // Later rules walk types freely, so a type that is unsafe to walk ends validation.

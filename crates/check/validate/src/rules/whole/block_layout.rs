@@ -59,7 +59,10 @@ pub(super) fn check(module: &Module<'_>, report: &mut Report) {
         module.functions.iter().filter(|function| module.version > Version::V1_4 && !function.blocks.is_empty())
     {
         let first_block = &module.blocks[function.blocks.start as usize];
-        for local in module.nodes(first_block.label..first_block.terminator).filter(|inst| inst.is_variable()) {
+        for local in module
+            .nodes(first_block.label..first_block.terminator)
+            .filter(|inst| inst.is_variable() && inst.data_type().contains(Contains::LAYOUT.or(Contains::BLOCK)))
+        {
             report.note(variable(local, &mut layouts));
         }
     }
