@@ -1,8 +1,8 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
 mod grammar;
-mod optimized;
 mod mutate;
+mod optimized;
 mod vulkan;
 
 use clap::Parser;

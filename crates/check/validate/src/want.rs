@@ -200,7 +200,7 @@ impl<'a> Node<'a> {
         } else if operand.ty().exists() {
             Fault::new(self, "", format_args!("{operand} must be {wanted}, but its type is {}", operand.ty()))
         } else {
-            Fault::new(self, "", format_args!("{operand} must be {wanted}, but it is an {}", operand.op()))
+            Fault::new(self, "", format_args!("{operand}, an {}, must be {wanted}", operand.op()))
         }
     }
 

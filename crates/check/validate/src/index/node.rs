@@ -123,6 +123,14 @@ impl<'a> Node<'a> {
         self.words().get(first..).unwrap_or_default().iter().map(move |&id| self.module.def(id))
     }
 
+    /// The definitions of all its ids. This walks the grammar, so it is for rare rules.
+    pub(crate) fn id_operands(self) -> impl Iterator<Item = Self> {
+        Operands::new(self.op(), self.words())
+            .map_while(Result::ok)
+            .filter(|it| it.is_id())
+            .map(move |it| self.arg(it.start))
+    }
+
     pub(crate) fn string(self, at: usize) -> String {
         decode_string(self.words().get(at..).unwrap_or_default())
     }
@@ -191,19 +199,6 @@ impl<'a> Node<'a> {
     #[inline]
     pub(crate) fn function(self) -> &'a Function {
         &self.module.functions[self.module.blocks[self.record.block as usize].function as usize]
-    }
-
-    /// Whether one of its operands is the id `id`. This walks the grammar, so it is for rare rules.
-    pub(crate) fn mentions(self, id: u32) -> bool {
-        let words = self.words();
-        words.contains(&id)
-            && Operands::new(self.op(), words).map_while(Result::ok).any(|it| it.is_id() && words[it.start] == id)
-    }
-
-    /// The later instructions of its function that use it.
-    pub(crate) fn users(self) -> impl Iterator<Item = Self> {
-        let id = self.id();
-        self.module.nodes(self.index()..self.function().nodes.end).filter(move |inst| inst.mentions(id))
     }
 
     /// No entry point outside `allowed` may reach this instruction, which does `what`.

@@ -1,6 +1,6 @@
 //! The instructions that decorate, and decorations that cannot go together.
 
-use scoria_spirv::{Decoration, Info, Op, OperandKind};
+use scoria_spirv::{Capability, Decoration, Info, Op, OperandKind};
 
 use super::decoration_targets;
 use crate::fault::{Check, Report};
@@ -24,10 +24,19 @@ pub(super) fn check(module: &Module<'_>, report: &mut Report) {
     for run in module.decorations().chunk_by(|a, b| (a.target, a.member) == (b.target, b.member)) {
         let target = module.def(run[0].target);
         if target.op() != Op::DecorationGroup {
-            run.iter().for_each(|decorated| _ = report.note(decoration_targets::check(target, decorated)));
+            for decorated in run {
+                report.note(decoration_targets::check(target, decorated));
+            }
         }
         if run.len() > 1 {
             report.note(together(target, run));
+        }
+    }
+    if module.has(Capability::Shader)
+        && module.decorations().iter().any(|it| it.decoration == Decoration::FPRoundingMode)
+    {
+        for inst in module.all() {
+            report.note(decoration_targets::rounded_operands(inst));
         }
     }
 }

@@ -274,7 +274,9 @@ fn workgroup_size(entry: &Entry<'_>) -> Check {
         .iter()
         .filter(|it| it.built_in() == Some(BuiltIn::WorkgroupSize) && !stage.within(stages::WORKGROUPS));
     for size in sizes {
-        if let Some(user) = entry.instructions().find(|inst| inst.mentions(size.target)) {
+        if let Some(user) =
+            entry.instructions().find(|inst| inst.id_operands().any(|operand| operand == module.def(size.target)))
+        {
             fail!(user, vuid: "VUID-WorkgroupSize-WorkgroupSize-04425", "a {stage} shader has no WorkgroupSize");
         }
     }

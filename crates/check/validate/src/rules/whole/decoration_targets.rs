@@ -5,7 +5,7 @@ use scoria_spirv::{
 };
 
 use crate::fault::{Check, OneOf};
-use crate::index::{Contains, Decorated, Form, Node};
+use crate::index::{Contains, Decorated, Form, Node, Role};
 use crate::rules::{names, synchronization};
 use crate::want::{FLOAT, I32, NUMBER};
 
@@ -180,7 +180,15 @@ fn particular<'a>(inst: Node<'a>, target: Node<'a>, decorated: &Decorated<'_>) -
         }
         D::UniformId => return synchronization::execution_scope(inst, module.def(value)),
         D::FPFastMathMode => return fast_math(inst, FPFastMathMode(value)),
-        D::FPRoundingMode => return rounding(inst, target, FPRoundingMode(value)),
+        D::FPRoundingMode => {
+            let mode = FPRoundingMode(value);
+            vulkan!(
+                inst,
+                matches!(mode, FPRoundingMode::RTE | FPRoundingMode::RTZ),
+                "FPRoundingMode-04675",
+                "Vulkan rounds by RTE or RTZ, not {mode}"
+            );
+        }
         D::ArrayStrideIdEXT | D::OffsetIdEXT => {
             inst.wants_constant(module.def(value), I32)?;
             require!(
@@ -270,30 +278,24 @@ fn restricted_access(inst: Node<'_>, target: Node<'_>, decoration: Decoration) -
     Ok(())
 }
 
-/// A shader can choose how to round only where it stores a 16-bit float.
-fn rounding<'a>(inst: Node<'a>, target: Node<'a>, mode: FPRoundingMode) -> Check {
-    vulkan!(
-        inst,
-        matches!(mode, FPRoundingMode::RTE | FPRoundingMode::RTZ),
-        "FPRoundingMode-04675",
-        "Vulkan rounds by RTE or RTZ, not {mode}"
-    );
-    if !inst.module.has(Capability::Shader) || target.shape().form == Form::CooperativeMatrix {
+/// A shader can choose how to round only where it stores a 16-bit float, so `inst` must do that
+/// with any of its operands that has a rounding mode.
+pub(super) fn rounded_operands(inst: Node<'_>) -> Check {
+    if inst.block_index() == 0 || inst.op() == Op::FConvert || inst.role() == Role::NonSemantic {
         return Ok(());
     }
-    for user in target
-        .users()
-        .filter(|user| user.op() != Op::FConvert && user.extended().is_none_or(|(set, _)| !set.is_non_semantic()))
+    for value in
+        inst.id_operands().filter(|value| value.has(D::FPRoundingMode) && value.shape().form != Form::CooperativeMatrix)
     {
-        let is_stored = user.op() == Op::Store && user.arg(1) == target && target.is(FLOAT.bits(16).or_vector());
-        let is_outside = user
+        let is_stored = inst.op() == Op::Store && value.is(FLOAT.bits(16).or_vector());
+        let is_outside = inst
             .arg(0)
             .storage_class()
             .is_some_and(|class| inst.module.is_laid_out(class) || class == StorageClass::Output);
         require!(
-            user,
+            inst,
             is_stored && is_outside,
-            "{target} has a rounding mode, so it can only be stored, as 16-bit floats, to a buffer or an output"
+            "{value} has a rounding mode, so it can only be stored, as 16-bit floats, to a buffer or an output"
         );
     }
     Ok(())

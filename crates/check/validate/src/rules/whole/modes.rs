@@ -1,5 +1,6 @@
 //! Execution modes.
 
+use rustc_hash::FxHashSet;
 use scoria_spirv::{BuiltIn, Capability, Decoration, ExecutionMode, FPFastMathMode, Op, TargetEnv};
 
 use super::{Entry, decoration_targets};
@@ -68,8 +69,9 @@ fn allowed_stages(mode: ExecutionMode) -> Stages {
 }
 
 pub(super) fn check(entry: &Entry<'_>, report: &mut Report) {
+    let mut declared = FxHashSet::default();
     for inst in entry.point.modes(entry.inst.module) {
-        report.note(instruction(entry, inst));
+        report.note(is_new(inst, &mut declared).and_then(|()| instruction(entry, inst)));
     }
     report.note(choices(entry));
     report.note(workgroup_size(entry));
@@ -85,6 +87,20 @@ fn choices(entry: &Entry<'_>) -> Check {
     Ok(())
 }
 
+fn is_new(inst: Node<'_>, declared: &mut FxHashSet<(ExecutionMode, Option<u32>)>) -> Check {
+    let mode = M(inst.word(1));
+    // The modes that control floats are declared once for each width or type.
+    let is_per_type = (M::DenormPreserve..=M::RoundingModeRTZ).contains(&mode)
+        || (M::RoundingModeRTPINTEL..=M::FloatingPointModeIEEEINTEL).contains(&mode)
+        || mode == M::FPFastMathDefault;
+    require!(
+        inst,
+        declared.insert((mode, is_per_type.then(|| inst.word(2)))),
+        "the entry point already has this execution mode"
+    );
+    Ok(())
+}
+
 fn instruction<'a>(entry: &Entry<'a>, inst: Node<'a>) -> Check {
     let (module, mode, stage) = (inst.module, M(inst.word(1)), entry.point.stage);
     let takes_ids = mode.info().is_some_and(|info| info.operands().iter().any(|parameter| parameter.kind.is_id()));
@@ -96,15 +112,6 @@ fn instruction<'a>(entry: &Entry<'a>, inst: Node<'a>) -> Check {
         inst.op()
     );
     require!(inst, stage.within(allowed_stages(mode)), "{mode} is for {} shaders, not {stage}", allowed_stages(mode));
-    // The modes that control floats are declared once for each width or type.
-    let is_per_type = (M::DenormPreserve..=M::RoundingModeRTZ).contains(&mode)
-        || (M::RoundingModeRTPINTEL..=M::FloatingPointModeIEEEINTEL).contains(&mode)
-        || mode == M::FPFastMathDefault;
-    let first = entry
-        .point
-        .modes(module)
-        .find(|other| other.word(1) == mode.0 && (!is_per_type || other.word(2) == inst.word(2)));
-    require!(inst, first == Some(inst), "the entry point already has this execution mode");
     match mode {
         M::OriginLowerLeft => vulkan!(inst, false, "OriginLowerLeft-04653", "Vulkan's origin is OriginUpperLeft"),
         M::PixelCenterInteger => {

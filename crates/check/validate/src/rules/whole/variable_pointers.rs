@@ -1,7 +1,7 @@
 //! What a variable pointer, one that is chosen at run time, may point to.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use scoria_spirv::{Capability, Op};
+use scoria_spirv::{Capability, Op, StorageClass};
 
 use crate::fault::Check;
 use crate::index::{Contains, Form, Module, Node, Role};
@@ -45,8 +45,12 @@ impl Flows {
     }
 }
 
-/// The nodes in `start`, and all that `edges` lead to from them through nodes that `follows` accepts.
-fn spread(edges: &FxHashMap<u32, Vec<u32>>, mut pending: Vec<u32>, follows: impl Fn(u32) -> bool) -> FxHashSet<u32> {
+/// The nodes in `pending`, and all that `edges` lead to from them through nodes that `follows` accepts.
+fn spread(
+    edges: &FxHashMap<u32, Vec<u32>>,
+    mut pending: Vec<u32>,
+    mut follows: impl FnMut(u32) -> bool,
+) -> FxHashSet<u32> {
     let mut reached: FxHashSet<_> = pending.iter().copied().collect();
     while let Some(index) = pending.pop() {
         pending.extend(edges.get(&index).into_iter().flatten().filter(|&&next| follows(next) && reached.insert(next)));
@@ -76,6 +80,8 @@ pub(super) fn check(module: &Module<'_>) -> Check {
     let flows = Flows::new(module);
     let variable = spread(&flows.sinks, chosen, |index| !module.node(index).is_variable());
     let feeding = spread(&flows.sources, variable.iter().copied().collect(), |_| true);
+    let ambiguous =
+        if module.has(Capability::VariablePointers) { FxHashSet::default() } else { ambiguous(module, &flows) };
     let is_variable = |pointer: Node<'_>| variable.contains(&pointer.index());
     for inst in module.all() {
         let reached = match inst.op() {
@@ -115,9 +121,11 @@ pub(super) fn check(module: &Module<'_>) -> Check {
             !(feeding.contains(&inst.index()) && enters_matrix(inst)),
             "this becomes a variable pointer, so it cannot point into a matrix"
         );
-        if matches!(inst.op(), Op::Select | Op::Phi) && is_variable(inst) && !module.has(Capability::VariablePointers) {
-            one_buffer(inst, &flows)?;
-        }
+        require!(
+            inst,
+            !(matches!(inst.op(), Op::Select | Op::Phi) && ambiguous.contains(&inst.index())),
+            "without the capability VariablePointers, a pointer cannot choose between different buffers"
+        );
     }
     Ok(())
 }
@@ -132,15 +140,19 @@ fn enters_matrix(inst: Node<'_>) -> bool {
     })
 }
 
-/// With only `VariablePointersStorageBuffer`, a pointer chooses among places in one buffer.
-fn one_buffer(inst: Node<'_>, flows: &Flows) -> Check {
-    let module = inst.module;
-    let sources = spread(&flows.sources, vec![inst.index()], |_| true).into_iter().map(|index| module.node(index));
-    let buffers = sources.filter(|source| source.is_variable() && source.storage_class() == inst.storage_class());
-    require!(
-        inst,
-        buffers.count() < 2,
-        "without the capability VariablePointers, a pointer cannot choose between different buffers"
-    );
-    Ok(())
+/// The pointers that may point into more than one buffer.
+fn ambiguous(module: &Module<'_>, flows: &Flows) -> FxHashSet<u32> {
+    let (mut first_buffer, mut meetings) = (FxHashMap::default(), Vec::new());
+    for buffer in module
+        .globals()
+        .filter(|global| global.is_variable() && global.storage_class() == Some(StorageClass::StorageBuffer))
+    {
+        // Each pointer is claimed by the first buffer that reaches it.
+        spread(&flows.sinks, vec![buffer.index()], |pointer| {
+            let is_own = *first_buffer.entry(pointer).or_insert(buffer.index()) == buffer.index();
+            meetings.extend((!is_own).then_some(pointer));
+            is_own
+        });
+    }
+    spread(&flows.sinks, meetings, |_| true)
 }
