@@ -14,6 +14,10 @@ const RUNTIME_BYTES: u32 = 1 << 15;
 const RUNTIME_DESCRIPTORS: u32 = 8;
 const MOST_BYTES: u32 = 1 << 22;
 
+/// Seeds take turns among this many styles of input. In one, every integer is 0 or 1.
+pub(crate) const STYLES: u64 = 6;
+pub(crate) const ZEROS_AND_ONES: u64 = 3;
+
 /// A scalar in a buffer: its byte offset and type.
 pub(super) type Field = (u32, Scalar);
 
@@ -29,11 +33,11 @@ pub(super) struct Seeded {
 /// A number for `seed`'s style. Shaders use inputs as indices, divisors and arguments of `pow`, so the styles
 /// run from varied to tame. Floats are whole numbers of eighths.
 fn number(seed: u64, scalar: Scalar, random: u64) -> u64 {
-    let (integers, eighths) = match seed % 6 {
+    let (integers, eighths) = match seed % STYLES {
         0 => (0..8, -24..25),
         1 => (0..3, 1..8),
         2 => (1..3, 2..16),
-        3 => (0..2, 1..40),
+        ZEROS_AND_ONES => (0..2, 1..40),
         4 => (0..1, 1..6),
         _ => (1..2, 4..7),
     };

@@ -12,9 +12,10 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use scoria_spirv::ExecutionModel;
 
+pub(crate) use self::inputs::{STYLES, ZEROS_AND_ONES};
 pub(crate) use self::trial::{Trial, Verdict, load};
 
-const SEEDS: u64 = 12;
+const SEEDS: u64 = 2 * STYLES;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -42,7 +42,7 @@ fn run(module: &Module, seed: u64, resources: &Resources) -> Result<Run, Error> 
     let settings = Settings { is_checked: true, subgroup_size: 8, step_limit: 1 << 19, ..Settings::default() };
     let mut resources = resources.clone();
     // Invocations that all store to one place race, so the tamer seeds run as few as can be.
-    let is_tame = seed % 6 >= 3;
+    let is_tame = seed % inputs::STYLES >= inputs::STYLES / 2;
     let inputs = |invocation: usize, port| inputs::stage_input(seed, invocation, port);
     let (report, outputs) = match module.entry_points.first().map(|entry| entry.model) {
         Some(ExecutionModel::GLCompute) => {

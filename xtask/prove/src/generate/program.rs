@@ -37,12 +37,18 @@ pub(super) struct Generator {
     /// The result type of the function that is being written, and what it has cost so far.
     pub result: Option<Ty>,
     pub cost: usize,
+    pub is_in_main: bool,
     indent: usize,
     names: usize,
 }
 
-/// The program for a seed.
-pub fn program(seed: u64) -> String {
+pub(super) struct Program {
+    pub text: String,
+    /// A compiler may copy such a word as it is, or as 0 or 1, so it has to be one of those.
+    pub has_stored_booleans: bool,
+}
+
+pub(super) fn program(seed: u64) -> Program {
     let mut generator = Generator {
         rng: Rng::with_seed(seed),
         text: String::new(),
@@ -51,15 +57,19 @@ pub fn program(seed: u64) -> String {
         variables: Vec::new(),
         result: None,
         cost: 0,
+        is_in_main: false,
         indent: 0,
         names: 0,
     };
     generator.declarations();
+    let is_stored_boolean =
+        |variable: &Variable| variable.name.contains('[') && variable.ty.holds(&Ty::BOOL, &generator.structs);
+    let has_stored_booleans = generator.variables.iter().any(is_stored_boolean);
     for _ in 0..generator.rng.usize(0..4) {
         generator.function();
     }
     generator.main();
-    generator.text
+    Program { text: generator.text, has_stored_booleans }
 }
 
 impl Generator {
@@ -162,8 +172,9 @@ impl Generator {
     }
 
     fn main(&mut self) {
-        (self.result, self.cost) = (None, 0);
+        (self.result, self.cost, self.is_in_main) = (None, 0, true);
         self.line("void main() {");
+        self.line("note(1u);");
         let first = self.variables.len();
         (0..3).for_each(|_| self.declaration());
         let count = self.rng.usize(3..9);

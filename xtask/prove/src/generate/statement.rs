@@ -132,6 +132,8 @@ impl Generator {
         match self.rng.usize(..5) {
             0 | 1 if context.can_break => self.line("break;"),
             2 | 3 if context.can_continue => self.line("continue;"),
+            // Leaving `main` skips the notes at its end, so that is rare.
+            _ if self.is_in_main && !self.one_in(4) => self.line("note(2u);"),
             _ => self.return_statement(),
         }
     }
