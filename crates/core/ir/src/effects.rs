@@ -35,7 +35,7 @@ impl Effect {
                 || within(op, Op::ShiftRightLogical, Op::BitCount)
                 || within(op, Op::VectorExtractDynamic, Op::Transpose)
                 || within(op, Op::SDot, Op::SUDotAccSat)
-                || within(op, Op::CreateTensorLayoutNV, Op::TensorViewSetClipNV)
+                || within(op, Op::CreateTensorLayoutNV, Op::TensorViewSetStrideNV)
                 || within(op, Op::ImageQueryFormat, Op::ImageQuerySize) =>
             {
                 Self::Pure
@@ -48,7 +48,7 @@ impl Effect {
             | Op::ConvertUToAccelerationStructureKHR
             | Op::CopyLogical
             | Op::CompositeConstructReplicateEXT
-            | Op::FmaKHR
+            | Op::TensorViewSetClipNV | Op::TensorLayoutSetBlockSizeNV | Op::FmaKHR
             | Op::ExpectKHR
             | Op::AccessChain
             | Op::InBoundsAccessChain

@@ -1,7 +1,7 @@
 //! The evaluator, constant folding, the verifier's refusals and the text form's.
 
 use scoria_ir::eval::{self, Scalar};
-use scoria_ir::{Item, Operands, parse, verify};
+use scoria_ir::{Effect, Item, Operands, parse, verify};
 use scoria_spirv::Op;
 
 /// Each instruction of `folds.txt`, and what it folds to.
@@ -66,4 +66,17 @@ fn faults_are_found() {
             .and_then(|module| verify(&module).map_err(|error| error.to_string()));
         assert_eq!(fault, Err(expected.to_owned()));
     }
+}
+
+/// The table names runs of opcodes, and a run can take in a stranger. This lists what each effect really covers.
+#[test]
+fn effects_cover_the_expected_opcodes() {
+    let mut listing = String::new();
+    for effect in [Effect::Pure, Effect::Reads, Effect::Convergent] {
+        for info in Op::all().iter().filter(|info| Effect::of(info.op()) == effect) {
+            assert!(info.has_result || info.op() == Op::Nop, "{} has nothing but its effect", info.name());
+            listing += &format!("{effect:?} {}\n", info.name());
+        }
+    }
+    expect_test::expect_file!["effects.txt"].assert_eq(&listing);
 }
