@@ -160,7 +160,7 @@ impl Marker<'_> {
             Some((local, Access::Own)) if op == Op::Store && !module.is_global(local) => {
                 self.values[inst].link = std::mem::replace(&mut self.values[local].link, Link::Store(inst));
             }
-            _ if module.effect(inst) == Effect::Writes => self.mark(inst),
+            _ if module.effect(inst) == Effect::Writes || op == Op::ImageRead && self.facts.any_live => self.mark(inst),
             _ => {}
         }
     }

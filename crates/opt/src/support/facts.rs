@@ -31,7 +31,7 @@ pub(crate) struct Facts {
     narrow_arithmetic: Vec<Scalar>,
     variables: Table<Value, Access>,
     /// Some memory is volatile or coherent, so a pointer of unknown origin may lead there.
-    any_live: bool,
+    pub any_live: bool,
 }
 
 /// The variable, parameter or other pointer that `pointer` is derived from.

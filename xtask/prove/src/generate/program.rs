@@ -102,7 +102,12 @@ impl Generator {
             4..=6 => Ty::Lanes(self.pick(&Base::ALL), self.rng.usize(2..=4)),
             7 => Ty::Matrix { columns: self.rng.usize(2..=4), rows: self.rng.usize(2..=4) },
             8 | 9 if !self.structs.is_empty() => Ty::Struct(self.rng.usize(..self.structs.len())),
-            _ => Ty::Array(Box::new(self.any_type(depth - 1)), self.rng.usize(1..=4)),
+            _ => {
+                let element = self.any_type(depth - 1);
+                // glslang fills a constant array that holds one array with garbage.
+                let least = if let Ty::Array(..) = element { 2 } else { 1 };
+                Ty::Array(Box::new(element), self.rng.usize(least..=4))
+            }
         };
         if ty.scalar_count(&self.structs) > 24 { self.any_type(depth) } else { ty }
     }
