@@ -9,7 +9,7 @@ use crate::scalar::{convert, one};
 use crate::{BinaryOp, ExprId, ExprKind, List, Program, Scalar, Shape, Type};
 
 /// Larger constants stay as trees, whose size cannot grow faster than their source.
-const MOST_SCALARS: u32 = 1 << 20;
+const MOST_SCALARS: u32 = 1 << 16;
 
 impl Program {
     /// Evaluates an operation whose operands all have values, and says where the result starts.

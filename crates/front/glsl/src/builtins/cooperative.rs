@@ -1,4 +1,4 @@
-//! Functions of cooperative matrices and cooperative vectors.
+//! Functions of cooperative matrices.
 //!
 //! Each gives nothing if its arguments have the wrong number or kind.
 
@@ -45,7 +45,7 @@ impl Checker<'_> {
     }
 
     /// A pointer to an array in shared or buffer memory, or to one of its elements.
-    fn memory(&mut self, array: ExprId, element: Option<ExprId>, writes: bool) -> Option<ExprId> {
+    pub(super) fn memory(&mut self, array: ExprId, element: Option<ExprId>, writes: bool) -> Option<ExprId> {
         let (ty, _) = self.program.types.as_array(self.ty(array))?;
         let (classes, span) =
             ([Class::StorageBuffer, Class::PhysicalStorageBuffer, Class::Workgroup], self.program[array].span);
@@ -62,7 +62,7 @@ impl Checker<'_> {
         Some(self.program.address(place))
     }
 
-    fn constant_argument(&mut self, value: ExprId, ty: Type) -> ExprId {
+    pub(super) fn constant_argument(&mut self, value: ExprId, ty: Type) -> ExprId {
         let value = self.coerce(value, ty);
         let is_late = self.program[value].constness == Constness::Runtime && !self.ty(value).is_error();
         if is_late { self.error(self.program[value].span, "this must be a constant") } else { value }
@@ -229,61 +229,6 @@ impl Checker<'_> {
             }
             _ => return None,
         }
-        Some(self.instruction_into(result, op, &operands, span))
-    }
-
-    fn cooperative_vector(&mut self, op: Op, span: Span, arguments: &[ExprId]) -> Option<ExprId> {
-        use Op as O;
-        // Each operand: the index of its argument, and a letter for its kind.
-        let (recipe, has_result): (&[(usize, u8)], bool) = match op {
-            O::CooperativeVectorLoadNV => (&[(1, b'r'), (2, b'o')], true),
-            O::CooperativeVectorStoreNV | O::CooperativeVectorReduceSumAccumulateNV => {
-                (&[(1, b'w'), (2, b'o'), (0, b'v')], false)
-            }
-            O::CooperativeVectorOuterProductAccumulateNV => {
-                (&[(2, b'w'), (3, b'o'), (0, b'v'), (1, b'v'), (5, b'c'), (6, b'c'), (4, b'o')], false)
-            }
-            _ => return self.multiply_vector(op, span, arguments),
-        };
-        if arguments.len() != recipe.len() + usize::from(has_result) {
-            return None;
-        }
-        self.generic_of(arguments[0], Family::CooperativeVector)?;
-        let mut operands: Operands =
-            recipe.iter().map(|(at, kind)| self.vector_operand(arguments[*at], *kind)).collect::<Option<_>>()?;
-        if matches!(op, O::CooperativeVectorLoadNV | O::CooperativeVectorStoreNV) {
-            operands.push(self.program.operand(ExprKind::MemoryOperands { writes: !has_result }, span));
-        }
-        Some(match has_result {
-            true => self.instruction_into(arguments[0], op, &operands, span),
-            false => self.program.instruction(op, Type::VOID, &operands, span),
-        })
-    }
-
-    /// An array that is read or written, an offset, a constant, a flag, or else a vector.
-    fn vector_operand(&mut self, value: ExprId, kind: u8) -> Option<ExprId> {
-        match kind {
-            b'r' | b'w' => self.memory(value, None, kind == b'w'),
-            b'o' => Some(self.coerce(value, Type::UINT)),
-            b'c' => {
-                Some(self.constant_argument(value, if self.ty(value) == Type::UINT { Type::UINT } else { Type::INT }))
-            }
-            b'f' => Some(self.constant_argument(value, Type::BOOL)),
-            _ => self.generic_of(value, Family::CooperativeVector).map(|_| value),
-        }
-    }
-
-    fn multiply_vector(&mut self, op: Op, span: Span, arguments: &[ExprId]) -> Option<ExprId> {
-        let kinds: &[u8] = if op == Op::CooperativeVectorMatrixMulAddNV { b"vcrocroccccfo" } else { b"vcroccccfo" };
-        let (&result, rest) = arguments.split_first().filter(|(_, rest)| rest.len() == kinds.len())?;
-        let signs = [(rest[0], Signs::MatrixBSignedComponentsKHR), (result, Signs::MatrixResultSignedComponentsKHR)];
-        let sign = |(value, bit): (ExprId, Signs)| {
-            Some(bit.0 * u32::from(self.generic_of(value, Family::CooperativeVector)?.element?.is_signed()))
-        };
-        let mask = signs.into_iter().map(sign).sum::<Option<u32>>()?;
-        let mut operands: Operands =
-            rest.iter().zip(kinds).map(|(value, kind)| self.vector_operand(*value, *kind)).collect::<Option<_>>()?;
-        operands.extend((mask != 0).then(|| self.program.literal(mask, span)));
         Some(self.instruction_into(result, op, &operands, span))
     }
 }

@@ -235,6 +235,11 @@ impl Checker<'_> {
 
     fn decorate_root(&mut self, place: ExprId, decoration: Decoration) {
         if let Some(variable) = self.program.root_variable(place) {
+            let is_array = self.program.types.as_array(self.program[variable].ty).is_some();
+            self.forbid(
+                self.program[place].span,
+                [(is_array, "image processing on an element of an array is not supported")],
+            );
             self.program[variable].decorations.push(Decorate::flag(decoration));
         }
     }

@@ -7,18 +7,21 @@
 mod signature;
 
 mod cooperative;
+mod cooperative_vector;
+mod custom;
 mod expand;
 mod image;
 mod memory;
 mod redeclare;
 mod resolve;
+mod special;
 mod tables;
 mod tensor;
 mod texture;
 mod variables;
 
-use scoria_lower::{Type, VariableId};
-use scoria_spirv::{BuiltIn, StorageClass};
+use scoria_lower::{ExprId, Type, VariableId};
+use scoria_spirv::{BuiltIn, ExecutionMode, StorageClass};
 
 pub(crate) use tables::{function_names, variable_names};
 
@@ -33,7 +36,8 @@ pub(crate) struct BuiltInState {
     has_output_block: bool,
     /// The structs in which instructions return two values.
     pairs: Vec<([Type; 2], Type)>,
-    depth_layout: Option<scoria_spirv::ExecutionMode>,
+    micromap_switch: Option<ExprId>,
+    depth_layout: Option<ExecutionMode>,
     /// How many of the two ends of the interlock's critical section have been seen.
     interlock_calls: u8,
 }

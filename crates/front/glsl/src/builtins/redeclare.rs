@@ -1,12 +1,13 @@
 //! Redeclarations of built-in variables and blocks, which give them sizes and qualifiers.
 
-use scoria_lower::{Decorate, Extent, Member, Role, Type, VariableId};
+use scoria_lower::{Decorate, ExprId, Extent, Member, Role, Type, VariableId};
 use scoria_spirv::{BuiltIn, Decoration, ExecutionMode as Mode, StorageClass as Class};
 
 use super::tables::find_variable;
-use super::variables::find_block;
+use super::variables::{BuiltInBlock, MICROMAP_SWITCH, find_block};
 use crate::check::{Checker, Entity, Marks, Name, Qualifiers, Storage};
-use crate::language::{LayoutId, Sites, Stage};
+use crate::language::Extension::EXT_opacity_micromap_ray_query_mode;
+use crate::language::{LayoutId, Sites, Stage, with};
 
 /// Whether a shader may redeclare a built-in that is not in a block.
 fn can_be_redeclared(built_in: BuiltIn) -> bool {
@@ -45,6 +46,35 @@ fn owner(mode: Mode) -> BuiltIn {
 }
 
 impl Checker<'_> {
+    /// Gives `gl_EnableOpacityMicromapEXT` a value or a `constant_id`, if that is what `name` is.
+    pub(crate) fn redeclare_built_in_constant(
+        &mut self,
+        qualifiers: &Qualifiers,
+        name: Name,
+        value: Option<ExprId>,
+    ) -> bool {
+        if self.text(name.symbol) != MICROMAP_SWITCH {
+            return false;
+        }
+        self.is_available(with(EXT_opacity_micromap_ray_query_mode), name);
+        let id = qualifiers.value(LayoutId::ConstantId);
+        let mut value = value.unwrap_or_else(|| self.program.constant(Type::BOOL, &[0], name.span));
+        let is_constant = self.ty(value) == Type::BOOL && self.program.scalars(value).is_some();
+        let rules = [
+            (
+                !is_constant || id.is_none() && !qualifiers.marks.has(Marks::CONST),
+                "this built-in must stay a `const bool`",
+            ),
+            (self.built_ins.micromap_switch.is_some(), "a built-in can be redeclared only once, and before it is used"),
+        ];
+        if let (true, Some(id)) = (self.forbid(name.span, rules), id) {
+            let constant = self.specialization(Some(name), id, value);
+            value = self.program.read(constant, name.span);
+        }
+        self.built_ins.micromap_switch = Some(value);
+        true
+    }
+
     pub(crate) fn redeclare_built_in(&mut self, qualifiers: &Qualifiers, ty: Type, name: Name) {
         let rows = find_variable(self.text(name.symbol));
         let row =
@@ -148,7 +178,7 @@ impl Checker<'_> {
 
     pub(crate) fn redeclare_built_in_block(&mut self, name: Name, instance: Option<Name>, variable: VariableId) {
         let block = find_block(instance.map_or("", |instance| self.text(instance.symbol)));
-        let is_same = |block: &super::variables::BuiltInBlock| {
+        let is_same = |block: &BuiltInBlock| {
             block.name == self.text(name.symbol) && block.class == self.program[variable].storage
         };
         let Some(block) = block.filter(is_same) else {

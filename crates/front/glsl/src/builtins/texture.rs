@@ -3,7 +3,7 @@
 
 use scoria_lower::{Constness, ExprId, ExprKind, Extent, Image, ImageClass, Scalar, Swizzle, Type, TypeKind};
 use scoria_source::Span;
-use scoria_spirv::{Dim, ImageOperands, Op, Version};
+use scoria_spirv::{Capability, Dim, ImageOperands, Op, Version};
 use smallvec::SmallVec;
 
 use super::expand::Operands;
@@ -26,8 +26,15 @@ scoria_lower::flag_set! {
         GATHER = 6,
         CLAMP = 7,
         SPARSE = 8,
+        /// The patterns of `GL_QCOM_image_processing3`, in the order of SPIR-V's `GatherModes`.
+        ROW = 9,
+        DIAMOND = 10,
+        HORIZONTAL = 11,
+        VERTICAL = 12,
     }
 }
+
+const PATTERNS: [Lookup; 4] = [Lookup::ROW, Lookup::DIAMOND, Lookup::HORIZONTAL, Lookup::VERTICAL];
 
 /// What an argument is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +78,7 @@ fn exists(lookup: Lookup, image: Image) -> bool {
         lookup.has(Lookup::LOD | Lookup::CLAMP) && !has_levels(image),
         lookup.has(Lookup::GRAD) && is_cube && image.arrayed && image.shadow,
         lookup.has(Lookup::GATHER) && matches!(image.dim, Dim::Dim1D | Dim::Dim3D),
+        PATTERNS.iter().any(|pattern| lookup.has(*pattern)) && (image.dim != Dim::Dim2D || image.shadow),
         lookup.has(Lookup::SPARSE) && matches!(image.dim, Dim::Dim1D | Dim::Buffer),
     ];
     !forbidden.contains(&true)
@@ -215,7 +223,7 @@ impl Checker<'_> {
         ];
         if self.forbid(span, rules) && !is_constant {
             let needs = if is_gather {
-                since(400, 320).or(ARB_gpu_shader5).or(EXT_gpu_shader5)
+                since(400, 320).or(ARB_gpu_shader5).or(EXT_gpu_shader5).or(QCOM_image_processing3)
             } else {
                 with(EXT_texture_offset_non_const)
             };
@@ -258,7 +266,17 @@ impl Checker<'_> {
             if is_sparse { Op::ImageSparseDrefGather } else { Op::ImageDrefGather }
         } else if lookup.has(Lookup::GATHER) {
             operands.push(call.get(Role::Component).unwrap_or_else(|| self.program.int(0, span)));
-            if is_sparse { Op::ImageSparseGather } else { Op::ImageGather }
+            let pattern = PATTERNS.iter().position(|pattern| lookup.has(*pattern));
+            operands.extend(pattern.map(|pattern| self.program.int(pattern as i32, span)));
+            let capability = |pattern| {
+                if pattern == 0 { Capability::ImageGatherLinearQCOM } else { Capability::ImageGatherExtendedModesQCOM }
+            };
+            self.program.capabilities.extend(pattern.map(capability));
+            match pattern {
+                Some(_) => Op::ImageGatherQCOM,
+                None if is_sparse => Op::ImageSparseGather,
+                None => Op::ImageGather,
+            }
         } else {
             sampling_op(lookup, image.shadow, lod.is_some() || lookup.has(Lookup::GRAD))
         };

@@ -1,8 +1,10 @@
 //! Making built-in variables, blocks and constants when a shader first names them.
 
-use scoria_lower::{Access, Block, Decorate, Extent, Member, Precision, Role, Scalar, Type, Variable, VariableId};
+use scoria_lower::{
+    Access, Arguments, Block, Decorate, Extent, Member, Precision, Role, Scalar, Type, Variable, VariableId,
+};
 use scoria_source::Span;
-use scoria_spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass as Class, Version};
+use scoria_spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass as Class, Version};
 
 use super::tables::variables::{Variable as Row, View};
 use super::tables::{find_constant, find_variable};
@@ -46,6 +48,9 @@ pub(super) fn find_block(instance: &str) -> Option<BuiltInBlock> {
     Some(BuiltInBlock { name, class, marks, members, needs })
 }
 
+/// A constant that a shader may redeclare, and that becomes an execution mode.
+pub(super) const MICROMAP_SWITCH: &str = "gl_EnableOpacityMicromapEXT";
+
 /// Built-ins whose value can change between two loads, in a stage that can be moved to other threads.
 const MOVING: [BuiltIn; 9] = [
     BuiltIn::SubgroupSize,
@@ -69,6 +74,10 @@ impl Checker<'_> {
             self.require(ALWAYS.only(Stages::WORKGROUP), span, "`gl_WorkGroupSize`");
             return Some(Entity::Constant(self.workgroup_size(span)));
         }
+        if text == MICROMAP_SWITCH && self.language.has(EXT_opacity_micromap_ray_query_mode) {
+            let off = self.program.constant(Type::BOOL, &[0], span);
+            return Some(Entity::Constant(*self.built_ins.micromap_switch.get_or_insert(off)));
+        }
         let rows = find_variable(text);
         let entity = if let Some(row) = rows.iter().find(|row| row.needs.suits_stage(&self.language)).or(rows.first()) {
             if !self.is_available(row.needs, name) {
@@ -82,6 +91,10 @@ impl Checker<'_> {
         } else if let Some(constant) = find_constant(text) {
             if !self.is_available(constant.needs, name) {
                 return Some(Entity::Unknown);
+            }
+            if self.text(name.symbol) == "gl_RayFlagsForceOpacityMicromap2StateEXT" {
+                self.program.capabilities.push(Capability::RayTracingOpacityMicromapEXT);
+                self.program.extensions.push(self.session.names.intern("SPV_EXT_opacity_micromap"));
             }
             let components = constant.components.map(|component| u64::from(component as u32));
             let count = constant.ty.shape().map_or(1, |shape| shape.rows as usize);
@@ -238,6 +251,11 @@ impl Checker<'_> {
 
     /// Adds the modes that the use of a built-in implies.
     pub(crate) fn finish_built_ins(&mut self) {
+        if self.language.has(EXT_opacity_micromap_ray_query_mode) {
+            let switch =
+                self.built_ins.micromap_switch.unwrap_or_else(|| self.program.constant(Type::BOOL, &[0], Span::NONE));
+            self.modes.add_spelled(ExecutionMode::OpacityMicromapIdKHR, Arguments::List(self.program.list(&[switch])));
+        }
         let implied = [
             (BuiltIn::FragDepth, ExecutionMode::DepthReplacing),
             (BuiltIn::FragStencilRefEXT, ExecutionMode::StencilRefReplacingEXT),

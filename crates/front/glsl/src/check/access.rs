@@ -8,7 +8,7 @@ use scoria_source::{Diagnostic, Span};
 use scoria_spirv::{BuiltIn, Op, StorageClass};
 
 use super::report::suggestion;
-use super::{Arrayed, Checker, Entity, Name};
+use super::{Arrayed, Checker, Entity, Name, Wanted};
 use crate::language::Extension::*;
 use crate::language::{NEVER, Stage, since, with};
 
@@ -17,7 +17,7 @@ const SWIZZLE_SETS: [&[u8; 4]; 3] = [b"xyzw", b"rgba", b"stpq"];
 impl Checker<'_> {
     pub(crate) fn identifier(&mut self, name: Name) -> ExprId {
         let Some(entity) = self.scopes.find(name.symbol).or_else(|| self.built_in_variable(name)) else {
-            return self.unknown_name(name, "variable");
+            return self.unknown_name(name, Wanted::Variable);
         };
         match entity {
             Entity::Variable(variable) => {

@@ -5,7 +5,8 @@ use scoria_source::{Diagnostic, Span};
 use scoria_spirv::Op;
 use smallvec::SmallVec;
 
-use super::{Checker, Entity, Intrinsic, Marks, Name};
+use super::{Checker, Entity, Intrinsic, Marks, Name, Wanted};
+use crate::language::Extension;
 
 /// How far a conversion goes. An exact match costs 0.
 pub(crate) type Cost = u8;
@@ -31,7 +32,9 @@ impl Checker<'_> {
             return self.program.error(span);
         }
         let Some(last) = last else {
-            return self.call_built_in(name, arguments, span).unwrap_or_else(|| self.unknown_name(name, "function"));
+            return self
+                .call_built_in(name, arguments, span)
+                .unwrap_or_else(|| self.unknown_name(name, Wanted::Function));
         };
         let is_exact = |id: &FunctionId| {
             self.parameter_types(&self.program[*id].parameters).eq(arguments.iter().map(|argument| self.ty(*argument)))
@@ -91,7 +94,7 @@ impl Checker<'_> {
         for (index, argument) in arguments.iter_mut().enumerate() {
             let parameter = self.program[function].parameters[index];
             let marks = self.facts[parameter.variable.index()].marks;
-            *argument = match marks.only(Marks::LITERAL) {
+            *argument = match marks.only(Marks::LITERAL | Marks::BY_REFERENCE) {
                 Marks::LITERAL if intrinsic.is_some() => self.literal_operand(*argument),
                 Marks::BY_REFERENCE if intrinsic.is_some() => self.program.address(*argument),
                 _ => self.argument(parameter, *argument, intrinsic.is_some()),
@@ -152,7 +155,7 @@ impl Checker<'_> {
 
     /// A function's name as an argument, which cooperative matrices take.
     pub(super) fn function_name(&mut self, function: FunctionId, name: Name) -> ExprId {
-        if !self.language.has(crate::language::Extension::NV_cooperative_matrix2) {
+        if !self.language.has(Extension::NV_cooperative_matrix2) {
             return self.error(name.span, format!("{} is a function, and must be called", self.quoted(name)));
         } else if self.overloads(function).count() > 1 {
             return self

@@ -52,9 +52,10 @@ impl Checker<'_> {
     }
 
     fn execution_model(&self) -> ExecutionModel {
+        let is_nv = self.language.has(Extension::NV_mesh_shader) && !self.language.has(Extension::EXT_mesh_shader);
         match self.language.stage {
-            Stage::Task if self.language.has(Extension::NV_mesh_shader) => ExecutionModel::TaskNV,
-            Stage::Mesh if self.language.has(Extension::NV_mesh_shader) => ExecutionModel::MeshNV,
+            Stage::Task if is_nv => ExecutionModel::TaskNV,
+            Stage::Mesh if is_nv => ExecutionModel::MeshNV,
             stage => stage.model(),
         }
     }

@@ -38,12 +38,12 @@ pub(super) struct Signature {
 impl Checker<'_> {
     pub(crate) fn formal(&mut self, qualifiers: &Qualifiers, ty: Type, name: Option<Name>, span: Span) -> Parameter {
         let marks = qualifiers.marks;
-        let allowed = Marks::CONST | Marks::PRECISE | Marks::NON_UNIFORM | Marks::BY_REFERENCE;
+        let allowed = Marks::CONST | Marks::PRECISE | Marks::NON_UNIFORM | Marks::BY_REFERENCE | Marks::LITERAL;
         self.check_site(qualifiers, Sites::PARAMETER, allowed, "a parameter");
         let direction = match qualifiers.storage {
             Storage::Out => Direction::Out,
             Storage::InOut => Direction::InOut,
-            _ if marks.only(Marks::LITERAL) == Marks::BY_REFERENCE => Direction::InOut,
+            _ if marks.has(Marks::BY_REFERENCE) => Direction::InOut,
             _ => Direction::In,
         };
         let (is_output, is_opaque) = (direction != Direction::In, self.program.is_opaque(ty));

@@ -1,9 +1,7 @@
-//! Inputs and outputs: their types, per-vertex arrays, locations and transform feedback.
+//! Inputs and outputs: their types, qualifiers and per-vertex arrays.
 
-use scoria_lower::{
-    Contents, Decorate, Extent, Layout, Layouts, Member, Packing, Scalar, Type, TypeKind, Variable, VariableId,
-};
-use scoria_source::{Diagnostic, Span};
+use scoria_lower::{Contents, Decorate, Extent, Type, Variable, VariableId};
+use scoria_source::Span;
 use scoria_spirv::{Decoration, ExecutionMode as Mode, StorageClass as Class};
 
 use super::variables::COMMON_MARKS;
@@ -26,35 +24,6 @@ pub(crate) enum Arrayed {
     OutputPrimitives,
     /// The indices of all the output primitives, one after another.
     OutputIndices,
-}
-
-/// Components of some locations that an input or output has.
-struct Claim {
-    class: Class,
-    index: u32,
-    locations: std::ops::Range<u64>,
-    components: u8,
-    scalar: Option<Scalar>,
-    marks: Marks,
-    span: Span,
-}
-
-/// An output that transform feedback records.
-struct Capture {
-    variable: VariableId,
-    buffer: u32,
-    end: u32,
-    align: u32,
-}
-
-#[derive(Default)]
-pub(super) struct Interface {
-    claims: Vec<Claim>,
-    captures: Vec<Capture>,
-    strides: Vec<(u32, u32)>,
-    /// What `layout(…) out;` has chosen.
-    buffer: u32,
-    stream: u32,
 }
 
 impl Checker<'_> {
@@ -128,7 +97,7 @@ impl Checker<'_> {
         facts: &mut Facts,
     ) -> Type {
         facts.arrayed = self.arrayed(variable.storage, qualifiers.marks);
-        let stream = qualifiers.value(LayoutId::Stream).unwrap_or(self.interface.stream);
+        let stream = qualifiers.value(LayoutId::Stream).unwrap_or(self.feedback.stream);
         if variable.storage == Class::Output && (stream != 0 || qualifiers.has(LayoutId::Stream)) {
             variable.decorations.push(Decorate::word(Decoration::Stream, stream));
         }
@@ -208,164 +177,5 @@ impl Checker<'_> {
         } else if is_attribute && holds(Contents::DOUBLE) {
             self.require(since(410, NEVER).or(ARB_vertex_attrib_64bit), span, "a vertex input of doubles");
         }
-    }
-
-    pub(super) fn location(&mut self, qualifiers: &Qualifiers, class: Class) -> Option<u32> {
-        let location = qualifiers.value(LayoutId::Location)?;
-        let needs = match (self.language.stage, class) {
-            (Stage::Vertex, Class::Input) | (Stage::Fragment, Class::Output) => {
-                since(330, 0).or(ARB_explicit_attrib_location)
-            }
-            _ => since(410, 0),
-        };
-        self.require(needs.or(ARB_separate_shader_objects), qualifiers.span, "a `location` here");
-        Some(location)
-    }
-
-    pub(super) fn lacks_location(&mut self, qualifiers: &Qualifiers, span: Span) {
-        let needs_one = qualifiers.has(LayoutId::Component) || qualifiers.has(LayoutId::Valued(Decoration::Index));
-        self.forbid(span, [(needs_one || !self.options.auto_locations, "this needs `layout(location = …)`")]);
-    }
-
-    /// How many locations a type takes.
-    pub(super) fn locations(&self, ty: Type) -> u64 {
-        let types = &self.program.types;
-        match (types.kind(ty), ty.shape()) {
-            (_, Some(shape)) => u64::from(shape.columns) << u32::from(shape.scalar.width() == 64 && shape.rows > 2),
-            (TypeKind::Array(element, length), _) => {
-                self.locations(element).saturating_mul(length.nominal().unwrap_or(1).into())
-            }
-            // No device has nearly this many, and counting them could take long.
-            _ if types.summary(ty).components.is_none_or(|count| count > 1 << 16) => 1,
-            (TypeKind::Struct(id), _) => types[id].members.iter().map(|member| self.locations(member.ty)).sum(),
-            _ => 1,
-        }
-    }
-
-    /// Reserves the locations of an input or output, and reports any that is taken.
-    pub(super) fn claim(
-        &mut self,
-        qualifiers: &Qualifiers,
-        marks: Marks,
-        class: Class,
-        location: u32,
-        ty: Type,
-        span: Span,
-    ) {
-        let shape = self.program.types.innermost(ty).shape().filter(|shape| !shape.is_matrix());
-        let (first, is_wide) = (qualifiers.value(LayoutId::Component), shape.is_some_and(|it| it.scalar.width() == 64));
-        let count = shape.map_or(4, |shape| shape.rows << u32::from(is_wide));
-        if let Some(first) = first.filter(|_| !ty.is_error()) {
-            let rules = [
-                (shape.is_none(), "only scalars, vectors and arrays of them can have a `component`"),
-                (first + count > 4, "this runs past the four components of its location"),
-                (is_wide && first % 2 == 1, "a 64-bit value must start at an even component"),
-            ];
-            self.forbid(span, rules);
-        }
-        let claim = Claim {
-            class,
-            index: qualifiers.value(LayoutId::Valued(Decoration::Index)).unwrap_or(0),
-            locations: location.into()..self.locations(ty).saturating_add(location.into()),
-            components: (((1_u32 << count.min(4)) - 1) << first.unwrap_or(0)) as u8,
-            scalar: shape.map(|shape| shape.scalar),
-            marks: marks.only(Marks::INTERPOLATION | Marks::AUXILIARY).without(Marks::SMOOTH),
-            span,
-        };
-        if let Some(other) = self.interface.claims.iter().find(|other| other.collides(&claim)) {
-            let location = other.locations.start.max(claim.locations.start);
-            let problem = match other.components & claim.components {
-                0 => "is shared with something of another type or interpolation",
-                _ => "is already taken",
-            };
-            self.report(Diagnostic::error(span, format!("location {location} {problem}")).label(other.span, "by this"));
-        }
-        self.interface.claims.push(claim);
-    }
-
-    /// Takes the choices of `layout(…) out;`.
-    pub(super) fn set_output_defaults(&mut self, qualifiers: &Qualifiers) {
-        self.interface.stream = qualifiers.value(LayoutId::Stream).unwrap_or(self.interface.stream);
-        self.interface.buffer = self.feedback_buffer(qualifiers);
-    }
-
-    /// The buffer that these qualifiers are about, whose stride they may give.
-    pub(super) fn feedback_buffer(&mut self, qualifiers: &Qualifiers) -> u32 {
-        let buffer = qualifiers.value(LayoutId::XfbBuffer).unwrap_or(self.interface.buffer);
-        if [LayoutId::XfbBuffer, LayoutId::XfbOffset, LayoutId::XfbStride].into_iter().any(|id| qualifiers.has(id)) {
-            self.set_mode(Mode::Xfb, None, qualifiers.span);
-        }
-        if let Some(stride) = qualifiers.value(LayoutId::XfbStride) {
-            let differs = self.interface.strides.iter().any(|known| known.0 == buffer && known.1 != stride);
-            self.forbid(qualifiers.span, [(differs, "this buffer already has another `xfb_stride`")]);
-            self.interface.strides.push((buffer, stride));
-        }
-        buffer
-    }
-
-    /// Places a captured value at `offset` or, if `may_move`, at the next aligned one. Gives its end.
-    pub(super) fn capture(&mut self, ty: Type, offset: u32, may_move: bool, span: Span, to: &mut Vec<Decorate>) -> u32 {
-        let footprint = self.feedback_footprint(ty);
-        let aligned = offset.checked_next_multiple_of(footprint.align).unwrap_or(offset);
-        let rules = [
-            (aligned != offset && !may_move, "an `xfb_offset` must be a multiple of the size of a component"),
-            (self.is_unsized(ty), "an array that is captured needs a size"),
-        ];
-        self.forbid(span, rules);
-        to.push(Decorate::word(Decoration::Offset, aligned));
-        aligned.saturating_add(footprint.size)
-    }
-
-    fn feedback_footprint(&self, ty: Type) -> scoria_lower::Footprint {
-        Layouts::default().footprint(&self.program.types, ty, Layout { packing: Packing::Scalar, row_major: false })
-    }
-
-    /// Records an output if it, or any member of it, is captured.
-    pub(crate) fn note_capture(&mut self, qualifiers: &Qualifiers, variable: VariableId) {
-        let Variable { ty, span, storage: Class::Output, .. } = self.program[variable] else { return };
-        let buffer = self.feedback_buffer(qualifiers);
-        let types = &self.program.types;
-        let member_end = |member: &Member| {
-            let offset = member.decorations.iter().find_map(|it| it.word_of(Decoration::Offset))?;
-            Some(offset.saturating_add(self.feedback_footprint(member.ty).size))
-        };
-        let end = match types.as_struct(types.innermost(ty)).filter(|id| types[*id].block.is_some()) {
-            Some(block) => types[block].members.iter().filter_map(member_end).max(),
-            None => qualifiers.value(LayoutId::XfbOffset).map(|offset| {
-                let mut decorations = std::mem::take(&mut self.program[variable].decorations);
-                let end = self.capture(ty, offset, false, span, &mut decorations);
-                self.program[variable].decorations = decorations;
-                end
-            }),
-        };
-        if let Some(end) = end {
-            let align = self.feedback_footprint(ty).align;
-            self.interface.captures.push(Capture { variable, buffer, end, align });
-        }
-    }
-
-    /// Gives each captured output its buffer and that buffer's stride.
-    pub(super) fn finish_captures(&mut self) {
-        let captures = std::mem::take(&mut self.interface.captures);
-        for &Capture { variable, buffer, end, .. } in &captures {
-            let neighbours = || captures.iter().filter(|other| other.buffer == buffer);
-            let (size, align) = neighbours().fold((0, 1), |(size, align), it| (it.end.max(size), it.align.max(align)));
-            let given = self.interface.strides.iter().find(|known| known.0 == buffer).map(|known| known.1);
-            let stride = given.unwrap_or(size.checked_next_multiple_of(align).unwrap_or(size));
-            self.forbid(self.program[variable].span, [(end > stride, "this runs past its buffer's `xfb_stride`")]);
-            let decorations =
-                [Decorate::word(Decoration::XfbBuffer, buffer), Decorate::word(Decoration::XfbStride, stride)];
-            self.program[variable].decorations.extend(decorations);
-        }
-    }
-}
-
-impl Claim {
-    fn collides(&self, other: &Self) -> bool {
-        let kind = |claim: &Self| claim.scalar.map(|scalar| (scalar.is_float(), scalar.width()));
-        (self.class, self.index) == (other.class, other.index)
-            && self.locations.start < other.locations.end
-            && other.locations.start < self.locations.end
-            && (self.components & other.components != 0 || kind(self) != kind(other) || self.marks != other.marks)
     }
 }

@@ -9,9 +9,11 @@ mod calls;
 mod construct;
 mod conversion;
 mod directives;
+mod feedback;
 mod finish;
 mod functions;
 mod interface;
+mod locations;
 mod modes;
 mod operators;
 mod qualifiers;
@@ -23,7 +25,7 @@ mod types;
 mod variables;
 
 use rustc_hash::FxHashMap;
-use scoria_lower::{FunctionId, Program, StructId, Type};
+use scoria_lower::{ExprId, FunctionId, Program, StructId, Type};
 use scoria_source::{Session, Span, Symbol, Version};
 
 pub(crate) use self::calls::Cost;
@@ -31,6 +33,7 @@ pub(crate) use self::functions::{Intrinsic, Prototype};
 pub(crate) use self::interface::Arrayed;
 pub(crate) use self::operators::Operator;
 pub(crate) use self::qualifiers::{Marks, Qualifier, Qualifiers, Storage};
+pub(crate) use self::report::Wanted;
 pub(crate) use self::scopes::{Entity, Word};
 pub(crate) use self::statements::{Attribute, Flow};
 pub(crate) use self::types::Field;
@@ -69,7 +72,8 @@ pub(crate) struct Checker<'a> {
     /// The last overload of each name, even if a prototype in a closed scope declared it.
     overload_sets: FxHashMap<Symbol, FunctionId>,
     calls: Vec<calls::Call>,
-    interface: interface::Interface,
+    claims: Vec<locations::Claim>,
+    feedback: feedback::Feedback,
     resources: resources::Resources,
     /// The least length that each unsized member can have, from the constants that index it.
     member_lengths: FxHashMap<(StructId, u32), u32>,
@@ -102,7 +106,8 @@ impl<'a> Checker<'a> {
             signatures: Vec::new(),
             overload_sets: FxHashMap::default(),
             calls: Vec::new(),
-            interface: interface::Interface::default(),
+            claims: Vec::new(),
+            feedback: feedback::Feedback::default(),
             resources: resources::Resources::default(),
             member_lengths: FxHashMap::default(),
             open_blocks: Vec::new(),
@@ -118,7 +123,7 @@ impl<'a> Checker<'a> {
     }
 
     #[inline]
-    pub(crate) fn ty(&self, expr: scoria_lower::ExprId) -> Type {
+    pub(crate) fn ty(&self, expr: ExprId) -> Type {
         self.program[expr].ty
     }
 

@@ -5,7 +5,7 @@ use scoria_source::{Diagnostic, Span};
 use scoria_spirv::{ExecutionMode as Mode, Version};
 
 use super::{Checker, Marks, Qualifiers, Storage};
-use crate::language::{Extension, LayoutId, Sites, Stage};
+use crate::language::{Extension, LayoutId, Sites, Stage, Stages};
 
 /// Sets of modes that exclude each other.
 const INPUT_PRIMITIVES: &[Mode] = &[
@@ -271,7 +271,7 @@ impl Checker<'_> {
             (lacks(&[Stage::Mesh], &[Mode::OutputPrimitivesEXT]), "the shader needs `layout(max_primitives = …) out;`"),
         ];
         self.forbid(span, rules);
-        let size = stage.is(crate::language::Stages::WORKGROUP).then(|| self.finish_workgroup(span)).flatten();
+        let size = stage.is(Stages::WORKGROUP).then(|| self.finish_workgroup(span)).flatten();
         (self.modes.list.iter().map(|(mode, arguments, _)| (*mode, *arguments)).collect(), size)
     }
 }

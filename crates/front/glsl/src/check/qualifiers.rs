@@ -27,7 +27,7 @@ pub(crate) enum Storage {
 
 scoria_lower::flag_set! {
     /// The qualifiers that are simply there or not.
-    pub(crate) Marks(u16) {
+    pub(crate) Marks(u32) {
         CONST = 0,
         FLAT = 1,
         SMOOTH = 2,
@@ -43,13 +43,13 @@ scoria_lower::flag_set! {
         INVARIANT = 12,
         PRECISE = 13,
         NON_UNIFORM = 14,
-        /// `spirv_by_reference` or, with `CONST`, `spirv_literal`.
+        /// `spirv_by_reference` and `spirv_literal`.
         BY_REFERENCE = 15,
+        LITERAL = 16,
     }
 }
 
 impl Marks {
-    pub(crate) const LITERAL: Self = Self::BY_REFERENCE.with(Self::CONST);
     pub(crate) const INTERPOLATION: Self =
         Self::FLAT.with(Self::SMOOTH).with(Self::NO_PERSPECTIVE).with(Self::EXPLICIT);
     pub(crate) const AUXILIARY: Self = Self::CENTROID.with(Self::SAMPLE).with(Self::PATCH);
@@ -174,7 +174,7 @@ impl Checker<'_> {
             Qualifier::Mark(mark) => {
                 self.check_mark(all, mark, name);
                 let group = [Marks::INTERPOLATION, Marks::AUXILIARY].into_iter().find(|group| group.has(mark));
-                let clashes = all.marks.has(group.unwrap_or(mark)) && mark != Marks::LITERAL;
+                let clashes = all.marks.has(group.unwrap_or(mark));
                 all.marks |= mark;
                 clashes
             }

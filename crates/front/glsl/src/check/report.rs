@@ -13,6 +13,14 @@ use crate::language::{Keyword, Needs, decode_type_name, image_name, numeric_name
 const COMMON_TYPES: &str = "void bool int uint float double vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 \
     mat2 mat3 mat4 sampler sampler2D sampler3D samplerCube sampler2DArray sampler2DShadow texture2D image2D";
 
+/// What a name was expected to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Variable,
+    Function,
+    Type,
+}
+
 impl Checker<'_> {
     #[cold]
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) -> ExprId {
@@ -62,16 +70,16 @@ impl Checker<'_> {
     }
 
     #[cold]
-    pub(crate) fn unknown_name(&mut self, name: Name, kind: &str) -> ExprId {
+    pub(crate) fn unknown_name(&mut self, name: Name, wanted: Wanted) -> ExprId {
         let text = self.text(name.symbol);
         let keyword = Keyword::of(name.symbol).map(|(_, needs)| needs);
         if let Some(needs) = keyword.or_else(|| Some(decode_type_name(text)?.1)) {
             return self.lacks(needs, name.span, &self.quoted(name));
         }
-        let predeclared: Vec<&str> = match kind {
-            "type" => COMMON_TYPES.split(' ').collect(),
-            "function" => builtins::function_names().chain(COMMON_TYPES.split(' ')).collect(),
-            _ => builtins::variable_names().collect(),
+        let (kind, predeclared): (_, Vec<&str>) = match wanted {
+            Wanted::Type => ("type", COMMON_TYPES.split(' ').collect()),
+            Wanted::Function => ("function", builtins::function_names().chain(COMMON_TYPES.split(' ')).collect()),
+            Wanted::Variable => ("variable", builtins::variable_names().collect()),
         };
         let help = match text {
             "gl_VertexID" => Some("Vulkan has `gl_VertexIndex` instead".to_owned()),
@@ -82,7 +90,7 @@ impl Checker<'_> {
         };
         let error = Diagnostic::error(name.span, format!("there is no {kind} named `{text}`"));
         let error = help.into_iter().fold(error, Diagnostic::help);
-        if kind == "variable" {
+        if wanted == Wanted::Variable {
             self.scopes.bind(name, Entity::Unknown);
         }
         self.report(error)

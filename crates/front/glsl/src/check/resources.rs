@@ -1,8 +1,10 @@
 //! Globals that are neither plain nor inputs and outputs: handles, shared memory and payloads.
 
 use rustc_hash::FxHashSet;
-use scoria_lower::{Access, Contents, Decorate, Family, ImageClass, Layout, Packing, Role, Type, TypeKind, Variable};
-use scoria_source::Symbol;
+use scoria_lower::{
+    Access, Contents, Decorate, Family, ImageClass, Layout, Packing, Role, Type, TypeKind, Variable, VariableId,
+};
+use scoria_source::{Diagnostic, Symbol};
 use scoria_spirv::{Decoration, Dim, ImageFormat, StorageClass as Class};
 
 use super::variables::COMMON_MARKS;
@@ -78,6 +80,7 @@ impl Checker<'_> {
             Storage::None | Storage::InOut => Class::Private,
         };
         let (stages, may_repeat) = storage_rules(class);
+        let may_repeat = may_repeat || qualifiers.has(LayoutId::Valued(Decoration::BankNV));
         self.require(ALWAYS.only(stages), span, "this storage qualifier");
         let is_old = matches!(qualifiers.storage, Storage::Attribute | Storage::Varying);
         let rules = [
@@ -87,7 +90,7 @@ impl Checker<'_> {
                 "`attribute` and `varying` are now `in` and `out`",
             ),
             (qualifiers.storage == Storage::Attribute && stage != Stage::Vertex, "only a vertex shader has attributes"),
-            (self.resources.taken.contains(&class), "a shader can have only one of these"),
+            (!may_repeat && self.resources.taken.contains(&class), "a shader can have only one of these"),
         ];
         self.forbid(span, rules);
         if !may_repeat {
@@ -111,6 +114,12 @@ impl Checker<'_> {
                     || matches!(qualifiers.storage, Storage::Other(_))
             }
         };
+        // Only that model can say on each access what a reference's own qualifier means.
+        let is_scoped = !qualifiers
+            .access
+            .without(Access::READ_ONLY | Access::WRITE_ONLY | Access::RESTRICT | Access::NON_TEMPORAL)
+            .is_empty();
+        self.program.vulkan_memory_model |= is_scoped && self.holds(ty, Contents::REFERENCE);
         self.forbid(qualifiers.span, [(!is_memory, "only images, buffers and references can have memory qualifiers")]);
     }
 
@@ -134,8 +143,7 @@ impl Checker<'_> {
         if variable.ty.is_error() {
             return;
         } else if qualifiers.storage == Storage::Buffer || !self.program.is_opaque(variable.ty) {
-            let error =
-                scoria_source::Diagnostic::error(span, "under Vulkan, uniform and buffer data must be in a block");
+            let error = Diagnostic::error(span, "under Vulkan, uniform and buffer data must be in a block");
             self.report(error.help("write `layout(binding = 0) uniform Name { … };`"));
             return;
         }
@@ -151,6 +159,7 @@ impl Checker<'_> {
         let is_single = matches!(format, None | Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui));
         let rules = [
             (self.can_be_local(variable.ty), "this type cannot be `uniform`"),
+            (self.holds(variable.ty, Contents::STRUCT), "under Vulkan, a uniform cannot be a struct of opaque types"),
             (has_index && !is_attachment, "only a subpass input can have an `input_attachment_index`"),
             (
                 is_attachment && !has_index && !self.language.has(EXT_optional_input_attachment_index),
@@ -234,8 +243,8 @@ impl Checker<'_> {
     }
 
     /// The variable that a call means by a location.
-    pub(crate) fn find_payload(&self, class: Class, location: u32) -> Option<scoria_lower::VariableId> {
-        let is_it = |id: &scoria_lower::VariableId| {
+    pub(crate) fn find_payload(&self, class: Class, location: u32) -> Option<VariableId> {
+        let is_it = |id: &VariableId| {
             self.facts[id.index()].location == Some(location) && outgoing(self.program[*id].storage) == outgoing(class)
         };
         self.program.variables().find(is_it)

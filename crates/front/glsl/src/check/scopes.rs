@@ -5,7 +5,7 @@ use scoria_lower::{ExprId, FunctionId, Precision, Type, VariableId};
 use scoria_source::{Diagnostic, Span, Symbol};
 
 use super::{Checker, Name};
-use crate::language::{Keyword, TypeName, decode_type_name, is_reserved};
+use crate::language::{Extension, Keyword, TypeName, decode_type_name, is_reserved};
 
 /// What a token is to the grammar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,7 +161,7 @@ impl Checker<'_> {
         if let Some((_, first)) = self.scopes.find_here(name.symbol) {
             let message = format!("`{}` is already declared in this scope", self.text(name.symbol));
             self.report(Diagnostic::error(name.span, message).label(first, "first declared here"));
-        } else if self.is_built_in_name(name) && !self.language.has(crate::language::Extension::EXT_spirv_intrinsics) {
+        } else if self.is_built_in_name(name) && !self.language.has(Extension::EXT_spirv_intrinsics) {
             self.error(name.span, format!("`{}`: names that start with `gl_` are reserved", self.text(name.symbol)));
         }
         self.scopes.bind(name, entity);

@@ -6,7 +6,7 @@ use scoria_lower::{
 };
 use scoria_spirv::{BuiltIn, Decoration, Op, StorageClass};
 
-use super::{Arrayed, Checker, Entity, Marks, Name, Qualifiers, Storage};
+use super::{Arrayed, Checker, Entity, Marks, Name, Qualifiers, Storage, Wanted};
 use crate::language::Extension::*;
 use crate::language::{LayoutId, NEVER, Sites, since};
 
@@ -62,7 +62,9 @@ impl Checker<'_> {
     ) -> Option<StmtKind> {
         let is_global = self.scopes.is_global();
         if is_global && qualifiers.decorations.is_empty() && self.is_built_in_name(name) {
-            self.redeclare_built_in(qualifiers, ty, name);
+            if !self.redeclare_built_in_constant(qualifiers, name, value) {
+                self.redeclare_built_in(qualifiers, ty, name);
+            }
             return None;
         }
         let ty = if qualifiers.marks.has(Marks::PER_VIEW) { self.size_views(ty, 1) } else { ty };
@@ -223,7 +225,7 @@ impl Checker<'_> {
         true
     }
 
-    pub(super) fn specialization(&mut self, name: Option<Name>, id: u32, default: ExprId) -> VariableId {
+    pub(crate) fn specialization(&mut self, name: Option<Name>, id: u32, default: ExprId) -> VariableId {
         let (ty, span) = (self.ty(default), self.program[default].span);
         let constant = Variable {
             initializer: Some(default),
@@ -252,6 +254,9 @@ impl Checker<'_> {
 
     /// `invariant gl_Position;` and its like.
     pub(crate) fn requalify(&mut self, qualifiers: &Qualifiers, name: Name) {
+        if self.redeclare_built_in_constant(qualifiers, name, None) {
+            return;
+        }
         self.check_site(
             qualifiers,
             Sites::NONE,
@@ -263,7 +268,7 @@ impl Checker<'_> {
             Some(Entity::Member(id, member)) => (id, Some(member as usize)),
             Some(_) => return self.reject(name.span, format!("{} is not a variable", self.quoted(name))),
             None => {
-                self.unknown_name(name, "variable");
+                self.unknown_name(name, Wanted::Variable);
                 return;
             }
         };

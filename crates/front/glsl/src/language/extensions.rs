@@ -54,7 +54,7 @@ extensions! {
     EXT_function_control_attributes EXT_geometry_point_size EXT_geometry_shader EXT_gpu_shader5
     EXT_integer_dot_product EXT_long_vector EXT_maximal_reconvergence EXT_mesh_shader EXT_multiview
     EXT_nontemporal_keyword EXT_nonuniform_qualifier EXT_null_initializer EXT_opacity_micromap
-    EXT_optional_input_attachment_index EXT_post_depth_coverage EXT_primitive_bounding_box EXT_ray_cull_mask
+    EXT_opacity_micromap_ray_query_mode    EXT_optional_input_attachment_index EXT_post_depth_coverage EXT_primitive_bounding_box EXT_ray_cull_mask
     EXT_ray_flags_primitive_culling EXT_ray_query EXT_ray_tracing EXT_ray_tracing_position_fetch
     EXT_samplerless_texture_functions EXT_scalar_block_layout EXT_shader_16bit_storage
     EXT_shader_8bit_storage EXT_shader_atomic_float EXT_shader_atomic_float2 EXT_shader_atomic_int64
@@ -82,7 +82,8 @@ extensions! {
     NV_cluster_acceleration_structure NV_compute_shader_derivatives NV_conservative_raster_underestimation
     NV_cooperative_matrix NV_cooperative_matrix2 NV_cooperative_matrix_decode_vector NV_cooperative_vector
     NV_displacement_micromap NV_fragment_shader_barycentric NV_geometry_shader_passthrough NV_gpu_shader5
-    NV_integer_cooperative_matrix NV_linear_swept_spheres NV_mesh_shader NV_ray_tracing NV_ray_tracing_motion_blur
+    NV_integer_cooperative_matrix NV_linear_swept_spheres NV_mesh_shader NV_push_constant_bank NV_ray_tracing
+    NV_ray_tracing_motion_blur
     NV_sample_mask_override_coverage NV_shader_atomic_fp16_vector NV_shader_atomic_int64
     NV_shader_invocation_reorder NV_shader_noperspective_interpolation NV_shader_sm_builtins
     NV_shader_subgroup_partitioned NV_shading_rate_image NV_stereo_view_rendering NV_viewport_array2
@@ -95,7 +96,7 @@ extensions! {
 
     OVR_multiview OVR_multiview2
 
-    QCOM_image_processing QCOM_image_processing2 QCOM_tile_shading
+    QCOM_image_processing QCOM_image_processing2 QCOM_image_processing3 QCOM_tile_shading
 }
 
 impl Extension {

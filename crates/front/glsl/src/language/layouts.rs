@@ -250,6 +250,8 @@ layouts! {
     "primitive_culling" => L::Capability(Capability::RayTraversalPrimitiveCullingKHR), Sites::SHADER,
         with(EXT_ray_flags_primitive_culling);
 
+    "bank" => L::Valued(Decoration::BankNV), Sites::UNIFORM_BLOCK, with(NV_push_constant_bank);
+    "member_offset" => L::Valued(Decoration::MemberOffsetNV), Sites::UNIFORM_BLOCK, with(NV_push_constant_bank);
     "tile_attachmentqcom" => L::TileAttachment, Sites::HANDLE, with(QCOM_tile_shading);
     "non_coherent_attachment_readqcom" => L::Mode(Mode::NonCoherentTileAttachmentReadQCOM), IN, with(QCOM_tile_shading);
     "shading_rate_xqcom" => L::TileRate(0), IN, with(QCOM_tile_shading);

@@ -62,15 +62,16 @@ pub(crate) fn scalar_needs(scalar: Scalar) -> Needs {
     }
 }
 
-/// The scalar with this name (`part` 0) or prefix (`part` 1).
-fn find_scalar(text: &str, part: usize) -> Option<(Scalar, Needs)> {
-    let sized = match (text, part) {
-        ("int32_t", 0) | ("i32", 1) => (Scalar::I32, EXT_shader_explicit_arithmetic_types_int32),
-        ("uint32_t", 0) | ("u32", 1) => (Scalar::U32, EXT_shader_explicit_arithmetic_types_int32),
-        ("float32_t", 0) | ("f32", 1) => (Scalar::F32, EXT_shader_explicit_arithmetic_types_float32),
-        ("float64_t", 0) | ("f64", 1) => (Scalar::F64, EXT_shader_explicit_arithmetic_types_float64),
+/// The scalar with this name, or else with this prefix.
+fn find_scalar(text: &str, is_prefix: bool) -> Option<(Scalar, Needs)> {
+    let sized = match (text, is_prefix) {
+        ("int32_t", false) | ("i32", true) => (Scalar::I32, EXT_shader_explicit_arithmetic_types_int32),
+        ("uint32_t", false) | ("u32", true) => (Scalar::U32, EXT_shader_explicit_arithmetic_types_int32),
+        ("float32_t", false) | ("f32", true) => (Scalar::F32, EXT_shader_explicit_arithmetic_types_float32),
+        ("float64_t", false) | ("f64", true) => (Scalar::F64, EXT_shader_explicit_arithmetic_types_float64),
         _ => {
-            let scalar = Scalar::ALL.into_iter().find(|it| <[&str; 2]>::from(spelling(*it))[part] == text)?;
+            let scalar =
+                Scalar::ALL.into_iter().find(|it| text == if is_prefix { spelling(*it).1 } else { spelling(*it).0 })?;
             return Some((scalar, scalar_needs(scalar)));
         }
     };
@@ -80,13 +81,13 @@ fn find_scalar(text: &str, part: usize) -> Option<(Scalar, Needs)> {
 pub(crate) fn decode_type_name(name: &str) -> Option<(TypeName, Needs)> {
     let handle = |op, needs| Some((TypeName::Opaque(TypeKind::Handle(op)), needs));
     let plain = |(scalar, needs), columns, rows| (TypeName::Plain(Type::matrix(scalar, columns, rows)), needs);
-    let prefixed = |suffix: usize| find_scalar(&name[..name.len() - suffix], 1);
+    let prefixed = |suffix: usize| find_scalar(&name[..name.len() - suffix], true);
     let has_matrices = |(scalar, _): &(Scalar, Needs)| scalar.is_float() && scalar.encoding().is_none();
     let size = |digit: &u8| u32::from(digit - b'0');
     match name.as_bytes() {
         b"void" => Some((TypeName::Plain(Type::VOID), ALWAYS)),
         b"bool" | b"int" | b"uint" | b"float" | b"double" | [.., b'_', b't'] => {
-            Some(plain(find_scalar(name, 0)?, 1, 1))
+            Some(plain(find_scalar(name, false)?, 1, 1))
         }
         [.., b'v', b'e', b'c', rows @ b'2'..=b'4'] => Some(plain(prefixed(4)?, 1, size(rows))),
         [.., b'm', b'a', b't', both @ b'2'..=b'4'] => {

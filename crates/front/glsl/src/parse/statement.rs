@@ -1,7 +1,7 @@
 //! Statements. Each pushes what it means on the parser's stack of statements.
 
 use scoria_lower::{Case, ExprId, List, Loop, StmtId, StmtKind};
-use scoria_source::{Span, TokenKind};
+use scoria_source::TokenKind;
 
 use super::attributes::Attributes;
 use super::{Parsed, Parser};
@@ -45,16 +45,16 @@ impl Parser<'_, '_> {
         let mut attributes = Attributes::new();
         self.attributes(&mut attributes)?;
         let Word::Keyword(keyword) = self.token.word else { return self.plain_statement(&attributes) };
-        let parse: fn(&mut Self, Span, &[Attribute]) -> Parsed<StmtKind> = match keyword {
+        let parse: fn(&mut Self, &[Attribute]) -> Parsed<StmtKind> = match keyword {
             Keyword::If => Self::if_statement,
             Keyword::Switch => Self::switch_statement,
-            Keyword::For => |this, _, attributes| this.scoped(Flow::NONE, |this| this.for_statement(attributes)),
-            Keyword::While => |this, _, attributes| this.scoped(Flow::NONE, |this| this.while_statement(attributes)),
+            Keyword::For => |this, attributes| this.scoped(Flow::NONE, |this| this.for_statement(attributes)),
+            Keyword::While => |this, attributes| this.scoped(Flow::NONE, |this| this.while_statement(attributes)),
             Keyword::Do => Self::do_statement,
             _ => return self.plain_statement(&attributes),
         };
         let span = self.advance().span;
-        let kind = parse(self, span, &attributes)?;
+        let kind = parse(self, &attributes)?;
         self.push_stmt(kind, span);
         Ok(())
     }
@@ -113,7 +113,7 @@ impl Parser<'_, '_> {
         self.expect(TokenKind::RightParen).map(|()| value)
     }
 
-    fn if_statement(&mut self, _: Span, attributes: &[Attribute]) -> Parsed<StmtKind> {
+    fn if_statement(&mut self, attributes: &[Attribute]) -> Parsed<StmtKind> {
         let control = self.c.selection_control(attributes);
         let condition = self.parenthesized()?;
         let condition = self.c.condition(condition);
@@ -152,12 +152,8 @@ impl Parser<'_, '_> {
         parsed.map(|()| self.take_block(mark, span))
     }
 
-    fn new_loop(&mut self, attributes: &[Attribute], condition: Option<ExprId>, body: StmtId) -> Loop {
-        let (control, control_operands) = self.c.loop_control(attributes);
-        Loop { condition, tests_first: true, step: None, body, control, control_operands }
-    }
-
     fn for_statement(&mut self, attributes: &[Attribute]) -> Parsed<StmtKind> {
+        let (control, control_operands) = self.c.loop_control(attributes);
         self.expect(TokenKind::LeftParen)?;
         self.simple_statement()?;
         let condition = if self.at(TokenKind::Semicolon) { None } else { Some(self.loop_condition()?) };
@@ -165,18 +161,27 @@ impl Parser<'_, '_> {
         let step = if self.at(TokenKind::RightParen) { None } else { Some(self.expression()?) };
         self.expect(TokenKind::RightParen)?;
         let body = self.loop_body()?;
-        Ok(StmtKind::Loop(Loop { step, ..self.new_loop(attributes, condition, body) }))
+        Ok(StmtKind::Loop(Loop { condition, tests_first: true, step, body, control, control_operands }))
     }
 
     fn while_statement(&mut self, attributes: &[Attribute]) -> Parsed<StmtKind> {
+        let (control, control_operands) = self.c.loop_control(attributes);
         self.expect(TokenKind::LeftParen)?;
         let condition = self.loop_condition()?;
         self.expect(TokenKind::RightParen)?;
         let body = self.loop_body()?;
-        Ok(StmtKind::Loop(self.new_loop(attributes, Some(condition), body)))
+        Ok(StmtKind::Loop(Loop {
+            condition: Some(condition),
+            tests_first: true,
+            step: None,
+            body,
+            control,
+            control_operands,
+        }))
     }
 
-    fn do_statement(&mut self, _: Span, attributes: &[Attribute]) -> Parsed<StmtKind> {
+    fn do_statement(&mut self, attributes: &[Attribute]) -> Parsed<StmtKind> {
+        let (control, control_operands) = self.c.loop_control(attributes);
         let body = self.substatement(Flow::LOOP);
         if !self.eat_keyword(Keyword::While) {
             return Err(self.expected("`while`"));
@@ -184,7 +189,14 @@ impl Parser<'_, '_> {
         let condition = self.parenthesized()?;
         let condition = self.c.condition(condition);
         self.expect(TokenKind::Semicolon)?;
-        Ok(StmtKind::Loop(Loop { tests_first: false, ..self.new_loop(attributes, Some(condition), body) }))
+        Ok(StmtKind::Loop(Loop {
+            condition: Some(condition),
+            tests_first: false,
+            step: None,
+            body,
+            control,
+            control_operands,
+        }))
     }
 
     /// `case value:`, or `default:`.
@@ -198,7 +210,7 @@ impl Parser<'_, '_> {
         self.at_keyword(Keyword::Case) || self.at_keyword(Keyword::Default)
     }
 
-    fn switch_statement(&mut self, _: Span, attributes: &[Attribute]) -> Parsed<StmtKind> {
+    fn switch_statement(&mut self, attributes: &[Attribute]) -> Parsed<StmtKind> {
         let control = self.c.selection_control(attributes);
         let selector = self.parenthesized()?;
         let mut switch = self.c.begin_switch(selector);

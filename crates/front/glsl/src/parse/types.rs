@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::expression::Arguments;
 use super::{Parsed, Parser};
-use crate::check::{Field, Word};
+use crate::check::{Field, Wanted, Word};
 use crate::language::Keyword;
 
 fn takes_parameters(keyword: Keyword) -> bool {
@@ -53,7 +53,7 @@ impl Parser<'_, '_> {
         if let Some(ty) = self.c.named_type(name.symbol) {
             return Ok(ty);
         }
-        self.c.unknown_name(name, "type");
+        self.c.unknown_name(name, Wanted::Type);
         // It may be a qualifier that lacks its extension.
         if self.at_qualifier() || self.at_type() {
             self.qualifiers()?;

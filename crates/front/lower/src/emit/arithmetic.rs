@@ -85,6 +85,9 @@ impl Emitter<'_> {
         };
         let mut all = None;
         for index in 0..count {
+            if self.is_too_large() {
+                break;
+            }
             let parts = values.map(|value| self.extract(value, index));
             let each = self.compare(op, parts, types.part(ty, index));
             all = Some(all.map_or(each, |all| self.op(join, ir::Type::BOOL, [all, each])));

@@ -163,7 +163,9 @@ impl Emitter<'_> {
     /// have an array's parts chosen at run time, so that is how long arrays change layout.
     fn moves_by_parts(&mut self, place: &Place, ty: Type) -> bool {
         let summary = self.program.types.summary(ty);
-        let is_long = summary.contents.has(Contents::SPECIALIZED) || summary.components > Some(MOST_UNROLLED_SCALARS);
+        let is_long = summary.contents.has(Contents::ARRAY)
+            && !summary.contents.has(Contents::UNSIZED)
+            && summary.components.is_none_or(|count| count > MOST_UNROLLED_SCALARS);
         is_long && !self.copies_logically(ty) && place.ty != self.ty(ty)
     }
 
@@ -172,6 +174,9 @@ impl Emitter<'_> {
     }
 
     fn move_by_parts(&mut self, from: &Place, to: &Place, ty: Type) {
+        if self.is_too_large() {
+            return;
+        }
         let move_part = |this: &mut Self, index: Value, known: Option<u32>| {
             let (mut from, mut to) = (from.clone(), to.clone());
             this.step(&mut from, index, known);
@@ -224,7 +229,7 @@ impl Emitter<'_> {
         if self.copies_logically(ty) {
             return self.b.op(Op::CopyLogical, target, &[value]);
         }
-        let Some(count) = self.b.part_count(target) else {
+        let Some(count) = self.b.part_count(target).filter(|_| !self.is_too_large()) else {
             return self.unsupported(target, "an array whose size is not known cannot be copied");
         };
         let copy = |index| {

@@ -17,7 +17,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 use scoria_ir::{self as ir, Builder, Flags, Module, Operand, Value};
-use scoria_source::{Session, Span, Symbol};
+use scoria_source::{Diagnostic, Session, Span, Symbol};
 use scoria_spirv::{BuiltIn, Decoration, MemoryModel, Op, SourceLanguage, Version};
 use smallvec::SmallVec;
 
@@ -186,6 +186,17 @@ impl Emitter<'_> {
             let data = ir::LocationData { file, line: at.line, column: at.column, ..Default::default() };
             self.b.location = Some(self.b.new_location(data));
         }
+    }
+
+    /// Whether the module has outgrown SPIR-V's limit on ids, which a small source can make it do by
+    /// copying or comparing a vast type.
+    fn is_too_large(&mut self) -> bool {
+        const MOST_IDS: usize = (1 << 22) - 1;
+        let is_too_large = self.b.value_count() > MOST_IDS;
+        if is_too_large {
+            self.session.diagnostics.stop(Diagnostic::error(self.span, "this makes the module too large for SPIR-V"));
+        }
+        is_too_large
     }
 
     /// Reports something that SPIR-V cannot express, and gives a value to go on with.

@@ -6,7 +6,7 @@ use scoria_spirv::{Decoration, Op, StorageClass};
 
 use super::variables::Binding;
 use super::{Emitter, Values};
-use crate::{Access, ExprId, ExprKind, Layout, Packing, Precision, Swizzle, Traits, Type, VariableId};
+use crate::{Access, Contents, ExprId, ExprKind, Layout, Packing, Precision, Role, Swizzle, Traits, Type, VariableId};
 
 #[derive(Clone)]
 pub(super) struct Place {
@@ -60,8 +60,12 @@ impl Emitter<'_> {
                 let types = &self.program.types;
                 let block = types.as_struct(expr.ty).and_then(|id| types[id].block);
                 let distances = block.and_then(|block| block.reference_align);
+                let named = self.program.root_variable(reference).map(|id| &self.program[id]);
+                let access = named
+                    .filter(|it| matches!(it.role, Role::Local | Role::Global))
+                    .map_or(Access::NONE, |it| it.access);
                 let pointer = self.value(reference);
-                Located::Place(Place { distances, ..self.whole_place(pointer) })
+                Located::Place(Place { distances, access, ..self.whole_place(pointer) })
             }
             ExprKind::NonUniform(inner) => match self.locate(inner) {
                 Located::Place(place) => Located::Place(Place { non_uniform: true, ..place }),
@@ -104,7 +108,9 @@ impl Emitter<'_> {
             Binding::Value(value) => Located::Value(value),
             Binding::Pointer(pointer) => {
                 let variable = &self.program[id];
-                let access = variable.access.when(variable.storage != StorageClass::Function);
+                let access = variable.access.when(
+                    !self.program.types.holds(variable.ty, Contents::REFERENCE) || variable.role == Role::Interface,
+                );
                 let non_uniform = variable.non_uniform || self.is_non_uniform(pointer);
                 Located::Place(Place { access, non_uniform, ..self.whole_place(pointer) })
             }

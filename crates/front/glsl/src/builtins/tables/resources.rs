@@ -160,6 +160,16 @@ table! { Row:
         "textureBlockMatchSADQCOM" => [processing(Op::ImageBlockMatchSADQCOM)];
         "textureBlockMatchSSDQCOM" => [processing(Op::ImageBlockMatchSSDQCOM)];
     }
+    with(QCOM_image_processing3) => {
+        "textureGather4x1QCOM" => [lookup(&[L::GATHER, L::ROW])];
+        "textureGather4x1OffsetQCOM" => [lookup(&[L::GATHER, L::ROW, L::OFFSET])];
+        "textureGatherDQCOM" => [lookup(&[L::GATHER, L::DIAMOND])];
+        "textureGatherDOffsetQCOM" => [lookup(&[L::GATHER, L::DIAMOND, L::OFFSET])];
+        "textureGatherH2QCOM" => [lookup(&[L::GATHER, L::HORIZONTAL])];
+        "textureGatherH2OffsetQCOM" => [lookup(&[L::GATHER, L::HORIZONTAL, L::OFFSET])];
+        "textureGatherV2QCOM" => [lookup(&[L::GATHER, L::VERTICAL])];
+        "textureGatherV2OffsetQCOM" => [lookup(&[L::GATHER, L::VERTICAL, L::OFFSET])];
+    }
     with(QCOM_image_processing2) => {
         "textureBlockMatchWindowSADQCOM" => [processing(Op::ImageBlockMatchWindowSADQCOM)];
         "textureBlockMatchWindowSSDQCOM" => [processing(Op::ImageBlockMatchWindowSSDQCOM)];
