@@ -127,6 +127,7 @@ impl Program {
     }
 
     /// A constant, from all of its scalars in order.
+    #[inline]
     pub fn constant(&mut self, ty: Type, scalars: &[u64], span: Span) -> ExprId {
         let value = Some(self.scalar_pool.len() as u32);
         self.scalar_pool.extend_from_slice(scalars);
@@ -173,6 +174,7 @@ impl Program {
     }
 
     /// The scalars of a constant, or those that a specialized expression has by default.
+    #[inline]
     pub fn scalars(&self, expr: ExprId) -> Option<&[u64]> {
         let start = self[expr].value? as usize;
         Some(&self.scalar_pool[start..start + self.types.summary(self[expr].ty).components? as usize])

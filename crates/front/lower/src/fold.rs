@@ -34,8 +34,15 @@ impl Program {
                 for index in 0..self[parts].len() {
                     let part = self[parts][index];
                     let first = self[part].value? as usize;
-                    self.scalar_pool.extend_from_within(first..first + self.scalars(part)?.len());
+                    match self[part].ty.is_scalar() {
+                        true => self.scalar_pool.push(self.scalar_pool[first]),
+                        false => self.scalar_pool.extend_from_within(first..first + self.scalars(part)?.len()),
+                    }
                 }
+            }
+            (ExprKind::Convert(operand), Some(shape)) if shape.is_scalar() => {
+                let bits = convert(self[operand].ty.as_scalar()?, shape.scalar, self.scalars(operand)?[0])?;
+                self.scalar_pool.push(bits);
             }
             (_, shape) => {
                 let components = self.evaluate(kind, shape?).filter(|all| all.len() == count as usize)?;

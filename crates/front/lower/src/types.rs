@@ -363,6 +363,7 @@ impl Types {
         self.intern(TypeKind::Struct(id))
     }
 
+    #[inline]
     pub fn summary(&self, ty: Type) -> Summary {
         match (ty.shape(), ty.0.checked_sub(FIRST_INTERNED)) {
             (Some(shape), _) => Summary {

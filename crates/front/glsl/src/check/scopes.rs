@@ -134,6 +134,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn classify(&mut self, symbol: Symbol, span: Span) -> Word {
         let (language, text) = (&self.language, self.session.names.text(symbol));
         let word = if let Some((keyword, needs)) = Keyword::of(symbol) {

@@ -53,7 +53,9 @@ type Number = Result<(Scalar, u64), &'static str>;
 
 fn parse_number(text: &str) -> Number {
     let bytes = text.as_bytes();
-    if let [b'0', b'x' | b'X', digits @ ..] = bytes {
+    if let [digit @ b'0'..=b'9'] = bytes {
+        return Ok((Scalar::I32, (digit - b'0').into()));
+    } else if let [b'0', b'x' | b'X', digits @ ..] = bytes {
         let length = digits.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
         let (digits, suffix) = text[2..].split_at(length);
         if suffix.starts_with(['.', 'p', 'P']) {
@@ -69,7 +71,7 @@ fn parse_number(text: &str) -> Number {
     }
     let (digits, suffix) = text.split_at(end);
     if end == whole {
-        return parse_integer(digits, if bytes[0] == b'0' { 8 } else { 10 }, suffix);
+        return if bytes[0] == b'0' { parse_integer(digits, 8, suffix) } else { parse_integer(digits, 10, suffix) };
     }
     let bits = match float_type(suffix)? {
         // Going through `f64` would round twice.
@@ -108,6 +110,8 @@ fn float_type(suffix: &str) -> Result<Scalar, &'static str> {
     })
 }
 
+/// Inlined so that each radix is a constant.
+#[inline(always)]
 fn parse_integer(digits: &str, radix: u32, suffix: &str) -> Number {
     let scalar = match suffix.as_bytes() {
         [] => Scalar::I32,

@@ -76,30 +76,36 @@ struct Parser<'p, 'c> {
 }
 
 impl Parser<'_, '_> {
-    #[inline]
+    #[inline(always)]
     fn fetch(&mut self) -> Token {
-        loop {
-            let token = self.preprocessor.next(self.c.session);
-            let word = match token.kind {
-                TokenKind::Identifier => self.c.word(token.symbol, token.span),
-                TokenKind::Directive => {
-                    match self.preprocessor.directive(token) {
-                        Directive::Extension { name, behavior } => self.c.extension(*name, *behavior, token.span),
-                        Directive::Pragma(tokens) => self.c.pragma(tokens),
-                        Directive::Version(_) | Directive::Include => {}
-                    }
-                    // A header that spells an extension in SPIR-V defines that extension's macro itself.
-                    if self.c.language.has(Extension::EXT_spirv_intrinsics) {
-                        self.preprocessor.release_reserved_names();
-                    }
-                    continue;
-                }
-                _ => Word::Other,
-            };
-            return Token { kind: token.kind, word, symbol: token.symbol, span: token.span };
+        let mut token = self.preprocessor.next(self.c.session);
+        if token.kind == TokenKind::Directive {
+            token = self.obey_directives(token);
         }
+        let word =
+            if token.kind == TokenKind::Identifier { self.c.word(token.symbol, token.span) } else { Word::Other };
+        Token { kind: token.kind, word, symbol: token.symbol, span: token.span }
     }
 
+    /// Gives the first token that is not a directive.
+    #[cold]
+    fn obey_directives(&mut self, mut token: scoria_source::Token) -> scoria_source::Token {
+        while token.kind == TokenKind::Directive {
+            match self.preprocessor.directive(token) {
+                Directive::Extension { name, behavior } => self.c.extension(*name, *behavior, token.span),
+                Directive::Pragma(tokens) => self.c.pragma(tokens),
+                Directive::Version(_) | Directive::Include => {}
+            }
+            // A header that spells an extension in SPIR-V defines that extension's macro itself.
+            if self.c.language.has(Extension::EXT_spirv_intrinsics) {
+                self.preprocessor.release_reserved_names();
+            }
+            token = self.preprocessor.next(self.c.session);
+        }
+        token
+    }
+
+    #[inline(never)]
     fn advance(&mut self) -> Token {
         let next = self.ahead.take().unwrap_or_else(|| self.fetch());
         self.last = self.token.span;
