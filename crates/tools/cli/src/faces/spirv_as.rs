@@ -34,7 +34,13 @@ pub(super) fn run(args: Args) -> Outcome {
             Ok(true)
         })?;
         let Parsed::Input(input) = parsed else { return Ok(()) };
-        let words = assemble(io::read(&input)?, &options).map_err(|error| error.to_string())?;
+        let bytes = io::read(&input)?;
+        // Only UTF-16 is decoded: other bytes go into the module's strings as they are.
+        let words = match encoding_rs::Encoding::for_bom(&bytes) {
+            Some((encoding, _)) if encoding != encoding_rs::UTF_8 => assemble(&*encoding.decode(&bytes).0, &options),
+            _ => assemble(&bytes, &options),
+        };
+        let words = words.map_err(|error| error.to_string())?;
         io::write(&output, &bytes_from_words(&words))
     })
 }

@@ -34,8 +34,8 @@ pub(super) fn check<'a>(target: Node<'a>, decorated: &Decorated<'_>) -> Check {
             names::member(inst, target, member)?;
             require!(inst, !NOT_FOR_MEMBERS.contains(&decoration), "{decoration} cannot decorate a member of a struct");
         }
-        // Compilers put decorations in a group that suit only some of its targets.
-        None if decorated.is_from_group => {}
+        // Old compilers spread a block's layout over whole types by group, where it means nothing.
+        None if decorated.is_from_group && matches!(decoration, D::RowMajor | D::ColMajor | D::GLSLShared) => {}
         None => {
             if let Some(wanted) = unmet_kind(target, decorated) {
                 fail!(inst, "{decoration} must decorate {wanted}, but {target} is an {}", target.op());
