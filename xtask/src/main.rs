@@ -17,6 +17,8 @@ enum Task {
     Generate(optimized::Args),
     /// Generate the SPIR-V tables from Khronos's JSON grammars.
     Grammar(grammar::Args),
+    /// Time a matrix product on the executor and on the Vulkan driver.
+    Matrix(optimized::Args),
     /// Compare the validator with spirv-val on modules with one operand changed.
     Mutate(mutate::Args),
     /// Generate the table of what enables each capability from the Vulkan registry.
@@ -30,6 +32,7 @@ fn main() -> anyhow::Result<()> {
         Task::Compare(args) => prove("compare", &args),
         Task::Generate(args) => prove("generate", &args),
         Task::Grammar(args) => grammar::run(&args),
+        Task::Matrix(args) => optimized::run("release", "xtask-prove", Some("matrix"), &args),
         Task::Mutate(args) => mutate::run(&args),
         Task::Vulkan(args) => vulkan::run(&args),
     }

@@ -1,7 +1,9 @@
 //! Proof by execution: Scoria's output is run and compared with other compilers' and with its own.
 
 mod compare;
+mod driver;
 mod generate;
+mod matrix;
 
 use std::path::PathBuf;
 
@@ -13,16 +15,26 @@ use clap::Parser;
 enum Task {
     Compare(compare::Args),
     Generate(generate::Args),
+    Matrix(matrix::Args),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Compare(args) => compare::run(&args),
         Task::Generate(args) => generate::run(&args),
+        Task::Matrix(args) => matrix::run(&args),
     }
 }
 
 /// The folder of the Khronos tools, beside a `lib` with their libraries.
 fn reference_folder() -> Result<PathBuf> {
     std::env::var_os("REFERENCE_BIN").map(PathBuf::from).context("set REFERENCE_BIN to the folder of glslang and glslc")
+}
+
+/// Compiles a GLSL compute shader for Vulkan 1.3.
+fn compile_compute(text: &str, optimization: scoria::Optimization) -> Result<Vec<u32>> {
+    let mut options = scoria::Options::default();
+    (options.target, options.optimization) = (scoria::Target::VULKAN_1_3, optimization);
+    let compiled = scoria::Compiler::new(&options).compile(&scoria::Source::new("shader.comp", text.to_owned()));
+    Ok(compiled.map_err(|error| anyhow::anyhow!("{error}"))?.module.words().to_vec())
 }
