@@ -103,8 +103,7 @@ impl Layouts {
         let (mut next, mut end, mut align) = (0, 0, layout.aggregate_align(1));
         let place = |member: &Member| {
             let own = self.footprint(types, member.ty, layout.of_member(member));
-            let forced = member.align.unwrap_or(1);
-            let offset = round_up(member.offset.unwrap_or_else(|| round_up(next, own.align)), forced);
+            let offset = round_up(member.offset.unwrap_or(next), own.align.max(member.align.unwrap_or(1)));
             next = offset.saturating_add(own.size);
             (end, align) = (next.max(end), own.align.max(align));
             offset

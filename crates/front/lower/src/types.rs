@@ -223,6 +223,7 @@ pub struct Member {
     pub access: Access,
     pub precise: bool,
     pub row_major: Option<bool>,
+    /// Where it starts, once that is rounded up to its alignment.
     pub offset: Option<u32>,
     pub align: Option<u32>,
     pub decorations: Vec<Decorate>,

@@ -164,13 +164,14 @@ impl Checker<'_> {
             let (parameters, result) = self.callback(*decoder)?;
             let types = &self.program.types;
             let takes_position = matches!(parameters[..], [block, a, b] if types.as_reference(block).is_some() && [a, b] == [coordinates; 2]);
-            let gives_elements =
-                types.scalar(result) == Some(scalar) && result.is_scalar() == (bit == Addressing::DecodeFunc);
+            let counts: &[u32] = if bit == Addressing::DecodeFunc { &[1] } else { &[2, 4, 8] };
+            let count = types.length(result).and_then(Extent::nominal).unwrap_or(1);
+            let gives_elements = types.scalar(result) == Some(scalar) && counts.contains(&count);
             let rules = [
                 (!takes_position, "a decoder takes a reference and two arrays with a `uint` for each dimension"),
                 (
                     !gives_elements,
-                    "a decoder must return the matrix's type of component, and the second a vector of them",
+                    "a decoder must return the matrix's type of component, and the second a vector of 2, 4 or 8",
                 ),
             ];
             self.forbid(self.program[*decoder].span, rules);

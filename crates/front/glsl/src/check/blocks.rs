@@ -3,7 +3,8 @@
 use scoria_lower::{
     Block, Contents, Decorate, Extent, Layout, Layouts, Member, Packing, Role, StructId, Type, TypeKind, Variable,
 };
-use scoria_spirv::{Decoration, StorageClass as Class};
+use scoria_source::{Diagnostic, Severity, Span};
+use scoria_spirv::{Decoration, StorageClass as Class, Version};
 
 use super::variables::COMMON_MARKS;
 use super::{Checker, Entity, Facts, Field, Marks, Name, Qualifiers, Storage};
@@ -12,6 +13,13 @@ use crate::language::{LayoutId, Sites, Stage, since, with};
 
 /// What a reference is aligned to unless it says otherwise.
 const REFERENCE_ALIGN: u32 = 16;
+
+/// Whether a block chooses its own packing, without which glslang takes `offset` and `align` lightly.
+fn names_packing(block: &Qualifiers) -> bool {
+    block
+        .find(|id| matches!(id, LayoutId::Packing(_) | LayoutId::PushConstant | LayoutId::ShaderRecord).then_some(()))
+        .is_some()
+}
 
 impl Checker<'_> {
     /// Makes `name` a reference type, or finds the one that an earlier declaration made.
@@ -66,7 +74,7 @@ impl Checker<'_> {
         if let Some(id) = reference {
             let reference_align = qualifiers.value(LayoutId::BufferReferenceAlign).or(Some(REFERENCE_ALIGN));
             self.program.types[id].block = Some(Block { layout, is_storage: false, reference_align });
-            self.define_block(id, members.clone(), true);
+            self.define_block(qualifiers, id, members.clone(), true);
             if instance.is_none() {
                 return self.check_site(qualifiers, Sites::BUFFER_BLOCK, Marks::NONE, "a reference's block");
             }
@@ -76,7 +84,7 @@ impl Checker<'_> {
             self.program.types.declare(Some(name.symbol), Some(Block { layout, is_storage, reference_align: None }));
         let is_open = qualifiers.storage == Storage::Buffer
             || class == Class::Uniform && self.language.has(EXT_uniform_buffer_unsized_array);
-        let block = self.define_block(id, members, is_open);
+        let block = self.define_block(qualifiers, id, members, is_open);
         let (ty, span) = instance
             .map_or((block, name.span), |(it, shape)| (self.program.types.with_innermost(shape, block), it.span));
         self.check_complete(ty, span, true);
@@ -101,7 +109,8 @@ impl Checker<'_> {
         let tight = Layout { packing: Packing::Std430, row_major: false };
         let default = match class {
             Class::Uniform => self.resources.uniform_layout,
-            Class::StorageBuffer | Class::ShaderRecordBufferKHR => self.resources.buffer_layout,
+            Class::StorageBuffer => self.resources.buffer_layout,
+            Class::ShaderRecordBufferKHR => Layout { packing: Packing::Std430, ..self.resources.buffer_layout },
             Class::PushConstant => Layout { packing: Packing::Std430, ..self.resources.uniform_layout },
             Class::Workgroup => tight,
             _ if qualifiers.marks.has(Marks::PER_TASK) => tight,
@@ -119,6 +128,17 @@ impl Checker<'_> {
             packing: packing.unwrap_or(default.packing),
             row_major: qualifiers.row_major().unwrap_or(default.row_major),
         }
+    }
+
+    /// The alignment that a member is given, beyond its own.
+    fn forced_align(&mut self, block: &Qualifiers, member: &Qualifiers, span: Span) -> Option<u32> {
+        let align = member.value(LayoutId::Align).or(block.value(LayoutId::Align))?;
+        if names_packing(block) {
+            return Some(align);
+        }
+        let warning = Diagnostic::warning(span, "`align` is ignored in a block that names no packing");
+        self.report(warning.help("give the block `std140`, `std430` or `scalar`"));
+        None
     }
 
     fn block_members(&mut self, block: &Qualifiers, class: Class, name: Name, fields: &[Field]) -> Vec<Member> {
@@ -155,7 +175,7 @@ impl Checker<'_> {
                 access: own.access | block.access,
                 row_major: own.row_major(),
                 offset: own.value(LayoutId::Offset),
-                align: own.value(LayoutId::Align).or(block.value(LayoutId::Align)),
+                align: self.forced_align(block, own, span),
                 decorations: own.plain_decorations(),
                 ..self.member(field, &members)
             };
@@ -200,29 +220,31 @@ impl Checker<'_> {
         }
     }
 
-    fn define_block(&mut self, id: StructId, members: Vec<Member>, is_open: bool) -> Type {
+    fn define_block(&mut self, qualifiers: &Qualifiers, id: StructId, members: Vec<Member>, is_open: bool) -> Type {
         let has_offsets = members.iter().any(|member| member.offset.is_some());
         if is_open && members.last().is_some_and(|last| self.is_unsized(last.ty)) {
             self.open_blocks.push(id);
         }
         let ty = self.program.types.define(id, members);
         if let Some(layout) = self.program.types[id].block.and_then(|block| block.layout).filter(|_| has_offsets) {
-            self.check_offsets(id, layout);
+            self.check_offsets(id, layout, names_packing(qualifiers));
         }
         ty
     }
 
-    fn check_offsets(&mut self, id: StructId, layout: Layout) {
+    fn check_offsets(&mut self, id: StructId, layout: Layout, names_packing: bool) {
         let mut layouts = Layouts::default();
         let mut taken: Vec<std::ops::Range<u32>> = Vec::new();
         for (index, start) in layouts.offsets(&self.program.types, id, layout).iter().enumerate() {
             let member = &self.program.types[id].members[index];
             let footprint = layouts.footprint(&self.program.types, member.ty, layout.of_member(member));
-            // Vulkan lets a vector lie wherever its components could.
-            let align = if member.ty.is_vector() { footprint.stride } else { footprint.align };
+            let align = footprint.align;
             let bytes = *start..start.saturating_add(footprint.size);
             if member.offset.is_some_and(|offset| offset % align != 0) {
-                self.error(member.span, format!("this member's offset must be a multiple of {align}"));
+                let severity = if names_packing { Severity::Error } else { Severity::Warning };
+                let message =
+                    format!("this member's offset must be a multiple of {align}, and the next such is {start}");
+                self.report(Diagnostic::new(severity, member.span, message));
             } else if taken.iter().any(|other| other.start < bytes.end && bytes.start < other.end) {
                 self.error(member.span, "this member overlaps another");
             }
@@ -263,10 +285,7 @@ impl Checker<'_> {
                 self.other_storage(qualifiers, variable, facts, Sites::OTHER_BLOCK);
                 if class == Class::Workgroup {
                     self.require(with(EXT_shared_memory_block), name.span, "a `shared` block");
-                    self.forbid(
-                        name.span,
-                        [(self.spirv() < scoria_spirv::Version::V1_4, "a `shared` block needs SPIR-V 1.4")],
-                    );
+                    self.forbid(name.span, [(self.spirv() < Version::V1_4, "a `shared` block needs SPIR-V 1.4")]);
                     variable.decorations.push(Decorate::flag(Decoration::Aliased));
                 }
             }

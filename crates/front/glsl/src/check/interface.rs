@@ -1,6 +1,6 @@
 //! Inputs and outputs: their types, qualifiers and per-vertex arrays.
 
-use scoria_lower::{Contents, Decorate, Extent, Type, Variable, VariableId};
+use scoria_lower::{Contents, Decorate, Extent, Scalar, Type, Variable, VariableId};
 use scoria_source::Span;
 use scoria_spirv::{Decoration, ExecutionMode as Mode, StorageClass as Class};
 
@@ -144,11 +144,13 @@ impl Checker<'_> {
         let is_varying = if is_input { stage == Stage::Fragment } else { stage == Stage::Vertex };
         let is_whole = marks.has(Marks::FLAT | Marks::PER_VERTEX | Marks::EXPLICIT | Marks::PER_PRIMITIVE);
         let has_patches = stage == if is_input { Stage::TessellationEvaluation } else { Stage::TessellationControl };
-        let is_wide = types.scalar(types.innermost(ty)).is_some_and(|scalar| scalar.width() == 64);
+        let scalar = types.scalar(types.innermost(ty));
+        let is_wide = scalar.is_some_and(|scalar| scalar.width() == 64);
         let rules = [
             (holds(Contents::BOOL) && !marks.has(Marks::PER_TASK), "an input or output cannot hold a `bool`"),
             (
-                holds(Contents::OPAQUE | Contents::REFERENCE | Contents::COOPERATIVE),
+                holds(Contents::OPAQUE | Contents::REFERENCE | Contents::COOPERATIVE)
+                    || scalar.and_then(Scalar::encoding).is_some(),
                 "an input or output cannot have this type",
             ),
             (

@@ -83,6 +83,11 @@ impl Checker<'_> {
             ];
             self.forbid(span, rules);
         }
+        // The rest of a `dvec3`'s second location is free.
+        if let Some(shape) = ty.shape().filter(|shape| is_wide && shape.rows == 3) {
+            self.claim(qualifiers, marks, class, location, Type::vector(shape.scalar, 2), span);
+            return self.claim(qualifiers, marks, class, location.saturating_add(1), Type::scalar(shape.scalar), span);
+        }
         let claim = Claim {
             class,
             index: qualifiers.value(LayoutId::Valued(Decoration::Index)).unwrap_or(0),

@@ -27,6 +27,7 @@ mod variables;
 use rustc_hash::FxHashMap;
 use scoria_lower::{ExprId, FunctionId, Program, StructId, Type};
 use scoria_source::{Session, Span, Symbol, Version};
+use scoria_spirv::Version as SpirvVersion;
 
 pub(crate) use self::calls::Cost;
 pub(crate) use self::functions::{Intrinsic, Prototype};
@@ -127,7 +128,7 @@ impl<'a> Checker<'a> {
         self.program[expr].ty
     }
 
-    pub(crate) fn spirv(&self) -> scoria_spirv::Version {
-        scoria_spirv::Version::from_word(self.options.spirv).unwrap_or(scoria_spirv::Version::V1_0)
+    pub(crate) fn spirv(&self) -> SpirvVersion {
+        SpirvVersion::from_word(self.options.spirv).unwrap_or(SpirvVersion::V1_0)
     }
 }
