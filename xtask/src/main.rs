@@ -21,6 +21,8 @@ enum Task {
     Matrix(optimized::Args),
     /// Compare the validator with spirv-val on modules with one operand changed.
     Mutate(mutate::Args),
+    /// Compare the executor with the Vulkan driver, operation by operation.
+    Operations(optimized::Args),
     /// Generate the table of what enables each capability from the Vulkan registry.
     Vulkan(vulkan::Args),
 }
@@ -34,6 +36,7 @@ fn main() -> anyhow::Result<()> {
         Task::Grammar(args) => grammar::run(&args),
         Task::Matrix(args) => optimized::run("release", "xtask-prove", Some("matrix"), &args),
         Task::Mutate(args) => mutate::run(&args),
+        Task::Operations(args) => prove("operations", &args),
         Task::Vulkan(args) => vulkan::run(&args),
     }
 }

@@ -4,6 +4,7 @@ mod compare;
 mod driver;
 mod generate;
 mod matrix;
+mod operations;
 
 use std::path::PathBuf;
 
@@ -16,6 +17,7 @@ enum Task {
     Compare(compare::Args),
     Generate(generate::Args),
     Matrix(matrix::Args),
+    Operations(operations::Args),
 }
 
 fn main() -> Result<()> {
@@ -23,6 +25,7 @@ fn main() -> Result<()> {
         Task::Compare(args) => compare::run(&args),
         Task::Generate(args) => generate::run(&args),
         Task::Matrix(args) => matrix::run(&args),
+        Task::Operations(args) => operations::run(&args),
     }
 }
 
