@@ -38,6 +38,6 @@ fn reference_folder() -> Result<PathBuf> {
 fn compile_compute(text: &str, optimization: scoria::Optimization) -> Result<Vec<u32>> {
     let mut options = scoria::Options::default();
     (options.target, options.optimization) = (scoria::Target::VULKAN_1_3, optimization);
-    let compiled = scoria::Compiler::new(&options).compile(&scoria::Source::new("shader.comp", text.to_owned()));
+    let compiled = scoria::Compiler::new(&options).compile(&scoria::Source::new("shader.comp", text));
     Ok(compiled.map_err(|error| anyhow::anyhow!("{error}"))?.module.words().to_vec())
 }

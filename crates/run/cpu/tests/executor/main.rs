@@ -21,7 +21,7 @@ layout(binding = 0) coherent buffer Data { uint data[]; };
 fn module(name: &str, text: &str) -> scoria_ir::Module {
     let mut options = Options::default();
     (options.target, options.debug_info) = (Target::VULKAN_1_3, DebugInfo::Lines);
-    let compiled = Compiler::new(&options).compile(&Source::new(name, text.to_owned())).unwrap();
+    let compiled = Compiler::new(&options).compile(&Source::new(name, text)).unwrap();
     compiled.module.validate(options.target).unwrap();
     let mut module = scoria_spirv_reader::read(compiled.module.words()).unwrap();
     scoria_opt::specialize(&mut module);
