@@ -92,7 +92,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let percent = 100.0 * (both_accept + both_reject) as f64 / args.count as f64;
     println!("{percent:.2}% of {} verdicts agree: both accept {both_accept}, both reject {both_reject}", args.count);
     println!(
-        "only we reject {only_we_reject}, only spirv-val rejects {only_they_reject}, spirv-val crashes on {their_crashes}"
+        "only we reject {only_we_reject}; only spirv-val rejects {only_they_reject}, and it crashes on {their_crashes}"
     );
     ensure!(percent >= args.floor, "that is below the floor of {}%", args.floor);
     Ok(())

@@ -28,15 +28,15 @@ impl Fault {
 
 /// Returns a fault at the instruction `$at`. The message is formatted out of the way of the rule.
 macro_rules! fail {
-    ($at:expr, vuid: $vuid:expr, $($message:tt)+) => {
+    ($at:expr, vuid = $vuid:expr, $($message:tt)+) => {
         return Err($crate::fault::Fault::new($at, $vuid, format_args!($($message)+)))
     };
     ($at:expr, $($message:tt)+) => {
-        fail!($at, vuid: "", $($message)+)
+        fail!($at, vuid = "", $($message)+)
     };
 }
 
-/// A rule of SPIR-V. Where Vulkan repeats it, `vuid: "…"` comes before the message.
+/// A rule of SPIR-V. Where Vulkan repeats it, `vuid = "…"` comes before the message.
 macro_rules! require {
     ($at:expr, $holds:expr, $($message:tt)+) => {
         match $holds {
@@ -50,7 +50,7 @@ macro_rules! require {
 macro_rules! vulkan {
     ($at:expr, $holds:expr, $vuid:expr, $($message:tt)+) => {
         if $at.module.is_vulkan() {
-            require!($at, $holds, vuid: $vuid, $($message)+)
+            require!($at, $holds, vuid = $vuid, $($message)+)
         }
     };
 }

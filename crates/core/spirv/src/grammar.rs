@@ -234,6 +234,26 @@ impl Op {
         }
     }
 
+    /// Whether it ends a block.
+    #[inline]
+    pub fn is_terminator(self) -> bool {
+        matches!(
+            self,
+            Self::Branch
+                | Self::BranchConditional
+                | Self::Switch
+                | Self::Return
+                | Self::ReturnValue
+                | Self::Unreachable
+                | Self::Kill
+                | Self::TerminateInvocation
+                | Self::IgnoreIntersectionKHR
+                | Self::TerminateRayKHR
+                | Self::EmitMeshTasksEXT
+                | Self::AbortKHR
+        )
+    }
+
     /// Every opcode of the grammar, in order.
     pub fn all() -> &'static [OpInfo] {
         &OPS

@@ -38,24 +38,6 @@ pub(crate) struct Block<'w> {
     pub was_read: bool,
 }
 
-fn ends_block(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Branch
-            | Op::BranchConditional
-            | Op::Switch
-            | Op::Return
-            | Op::ReturnValue
-            | Op::Unreachable
-            | Op::Kill
-            | Op::TerminateInvocation
-            | Op::IgnoreIntersectionKHR
-            | Op::TerminateRayKHR
-            | Op::EmitMeshTasksEXT
-            | Op::AbortKHR
-    )
-}
-
 impl<'w> Reader<'w> {
     pub(crate) fn outline(&mut self) -> Read<Outline<'w>> {
         let mut outline = Outline::default();
@@ -124,7 +106,7 @@ impl<'w> Reader<'w> {
                 Op::Phi => has_phis = true,
                 Op::SelectionMerge | Op::LoopMerge => merge = Some(inst),
                 Op::Label | Op::Function | Op::FunctionEnd => break,
-                op if ends_block(op) => {
+                op if op.is_terminator() => {
                     self.blocks.push(Block {
                         label: id,
                         body: label.offset + 1 + label.words.len()..merge.unwrap_or(inst).offset,

@@ -22,7 +22,7 @@ use scoria_spirv::{
 
 pub(crate) use calls::EntryPoint;
 pub(crate) use decorations::Decorated;
-pub(crate) use node::{Node, is_terminator};
+pub(crate) use node::Node;
 pub(crate) use shape::{Contains, Form, Scalar, Shape};
 
 use crate::Options;

@@ -34,25 +34,6 @@ impl fmt::Display for Node<'_> {
     }
 }
 
-#[inline]
-pub(crate) fn is_terminator(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Branch
-            | Op::BranchConditional
-            | Op::Switch
-            | Op::Return
-            | Op::ReturnValue
-            | Op::Unreachable
-            | Op::Kill
-            | Op::TerminateInvocation
-            | Op::IgnoreIntersectionKHR
-            | Op::TerminateRayKHR
-            | Op::EmitMeshTasksEXT
-            | Op::AbortKHR
-    )
-}
-
 /// The instruction and its operands. Operands count from 0, after the result type and the result.
 impl<'a> Node<'a> {
     #[inline(always)]
@@ -208,7 +189,7 @@ impl<'a> Node<'a> {
         require!(
             self,
             stages.within(allowed),
-            vuid: vuid,
+            vuid = vuid,
             "{what} is only for {allowed} shaders, but a {} entry point reaches it",
             stages.without(allowed)
         );

@@ -60,11 +60,9 @@ impl<'a> Module<'a> {
     #[inline(always)]
     fn read_instruction(&mut self, instruction: Instruction<'a>, layout: &mut Layout) -> Check {
         let Instruction { op, words, offset } = instruction;
-        let Some(info) = op.info() else {
-            fail!(self.nothing(), "the opcode {} at word {} is not known", { op.0 }, { offset })
-        };
+        let Some(info) = op.info() else { fail!(self.nothing(), "the opcode {} at word {offset} is not known", op.0) };
         let Some((results, operands)) = words.split_at_checked(info.result_words()) else {
-            fail!(self.nothing(), "the {} at word {} is too short to have a result", { op }, { offset })
+            fail!(self.nothing(), "the {op} at word {offset} is too short to have a result")
         };
         let index = self.records.len() as u32;
         let ty = if let [type_id, _] = *results { self.def(type_id).record } else { &self.records[0] };
@@ -110,9 +108,7 @@ impl<'a> Module<'a> {
             self.records[index as usize].role = match inst.op() {
                 Op::Function => Role::Function,
                 Op::SampledImage => Role::SampledImage,
-                _ if inst.extended().is_some_and(|(set, _)| set != ExtSet::GlslStd450 && set.is_non_semantic()) => {
-                    Role::NonSemantic
-                }
+                _ if inst.extended().is_some_and(|(set, _)| set.is_non_semantic()) => Role::NonSemantic,
                 _ => inst.role(),
             };
         }

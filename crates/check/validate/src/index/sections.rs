@@ -2,7 +2,7 @@
 
 use scoria_spirv::{Class, DebugInfo, ExtSet, Op, StorageClass};
 
-use super::{Node, is_terminator};
+use super::Node;
 use crate::fault::Check;
 
 /// The sections of a module, in order.
@@ -237,7 +237,7 @@ impl Layout {
                 "a function's variables must be the first instructions of its first block"
             ),
             Op::Line | Op::NoLine => {}
-            _ if is_terminator(op) => self.position = Position::BetweenBlocks,
+            _ if op.is_terminator() => self.position = Position::BetweenBlocks,
             _ if self.position != Position::Body && inst.is_debug_info() => {}
             _ => self.position = Position::Body,
         }

@@ -1,12 +1,12 @@
-//! Cooperative matrices and cooperative vectors.
+//! Cooperative matrices.
 
 use scoria_spirv::{
-    Capability, ComponentType, CooperativeMatrixLayout, CooperativeMatrixOperands, CooperativeMatrixReduce,
-    CooperativeMatrixUse, Decoration, ExecutionMode, Op, Scope, StorageClass,
+    Capability, CooperativeMatrixLayout, CooperativeMatrixOperands, CooperativeMatrixReduce, CooperativeMatrixUse,
+    Decoration, ExecutionMode, Op, Scope, StorageClass,
 };
 
 use super::memory::{self, Direction};
-use super::{availability, functions, tensors, types};
+use super::{availability, cooperative_vectors, functions, tensors, types};
 use crate::fault::Check;
 use crate::index::{Form, Node, Scalar};
 use crate::want::{BOOL, FLOAT, I32, INT, NUMBER, U32, UINT};
@@ -27,7 +27,7 @@ fn use_of(matrix: Node<'_>) -> Option<CooperativeMatrixUse> {
 }
 
 /// Two numbers must be equal, if both are known.
-fn agree(inst: Node<'_>, a: Option<u64>, b: Option<u64>, what: &str) -> Check {
+pub(super) fn agree(inst: Node<'_>, a: Option<u64>, b: Option<u64>, what: &str) -> Check {
     if let (Some(a), Some(b)) = (a, b) {
         require!(inst, a == b, "{what} must agree, but are {a} and {b}");
     }
@@ -167,7 +167,7 @@ pub(super) fn check(inst: Node<'_>) -> Check {
         }
         Op::CooperativeMatrixReduceEXT => reduce(inst),
         Op::CooperativeMatrixPerElementOpEXT => per_element(inst),
-        _ => vector_instruction(inst),
+        _ => cooperative_vectors::check(inst),
     }
 }
 
@@ -182,11 +182,16 @@ fn same_components(inst: Node<'_>, matrix: Node<'_>) -> Check {
 }
 
 /// The storage class of the pointer that a matrix or a vector is loaded from or stored to.
-fn buffer_class<'a>(inst: Node<'a>, pointer: Node<'a>) -> Check<StorageClass> {
+pub(super) fn buffer_class<'a>(inst: Node<'a>, pointer: Node<'a>) -> Check<StorageClass> {
     let class = memory::pointer_class(inst, pointer)?;
     let is_allowed =
         matches!(class, StorageClass::Workgroup | StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer);
-    require!(inst, is_allowed, vuid: "Pointer-08973", "{pointer} must point into Workgroup, StorageBuffer or PhysicalStorageBuffer, not {class}");
+    require!(
+        inst,
+        is_allowed,
+        vuid = "Pointer-08973",
+        "{pointer} must point into Workgroup, StorageBuffer or PhysicalStorageBuffer, not {class}"
+    );
     Ok(class)
 }
 
@@ -222,7 +227,7 @@ fn transfer<'a>(inst: Node<'a>, matrix: Node<'a>, direction: Direction) -> Check
 }
 
 /// The alignment of a matrix or a vector follows from its type, so `Aligned` may be left out.
-fn optional_access(inst: Node<'_>, at: usize, class: StorageClass, direction: Direction) -> Check {
+pub(super) fn optional_access(inst: Node<'_>, at: usize, class: StorageClass, direction: Direction) -> Check {
     if inst.len() > at { memory::access(inst, at, class, direction, inst.module.nothing()) } else { Ok(()) }
 }
 
@@ -315,61 +320,4 @@ fn per_element(inst: Node<'_>) -> Check {
         require!(inst, !is_matrix || ty == component, "{function} must take the elements of {operand} as {component}");
     }
     Ok(())
-}
-
-fn vector_instruction(inst: Node<'_>) -> Check {
-    let vector = |operand| {
-        inst.wants_kind(operand, Op::TypeVectorIdEXT).or_else(|fault| {
-            if inst.module.has(Capability::LongVectorEXT) { inst.wants(operand, NUMBER.vector()) } else { Err(fault) }
-        })
-    };
-    let place = |at: usize| {
-        let class = buffer_class(inst, inst.arg(at))?;
-        let pointee = inst.arg(at).pointee();
-        require!(inst, !pointee.exists() || pointee.is_array(), "{} must point to an array", inst.arg(at));
-        inst.wants(inst.arg(at + 1), INT.bits(32 | 64)).map(|()| class)
-    };
-    match inst.op() {
-        Op::CooperativeVectorLoadNV => {
-            vector(inst.ty()).and_then(|()| optional_access(inst, 2, place(0)?, Direction::Read))
-        }
-        Op::CooperativeVectorStoreNV | Op::CooperativeVectorReduceSumAccumulateNV => {
-            vector(inst.arg(2)).and_then(|()| optional_access(inst, 3, place(0)?, Direction::Write))
-        }
-        Op::CooperativeVectorOuterProductAccumulateNV => {
-            let (a, b) = (inst.arg(2), inst.arg(3));
-            place(0)?;
-            [a, b].into_iter().try_for_each(vector)?;
-
-            require!(inst, a.component() == b.component(), "{a} and {b} must have the same component type");
-            inst.args(4).take(2).try_for_each(|enumerant| inst.wants_constant(enumerant, I32))?;
-            inst.args_are(6, I32)
-        }
-        op @ (Op::CooperativeVectorMatrixMulNV | Op::CooperativeVectorMatrixMulAddNV) => {
-            let has_bias = op == Op::CooperativeVectorMatrixMulAddNV;
-            let sizes = if has_bias { 8 } else { 5 };
-            [inst.ty(), inst.arg(0)].into_iter().try_for_each(vector)?;
-            place(2)?;
-            if has_bias {
-                place(5)?;
-            }
-            [1, 4, sizes - 1, sizes, sizes + 1, sizes + 2]
-                .into_iter()
-                .try_for_each(|at| inst.wants_constant(inst.arg(at), I32))?;
-            inst.wants_constant(inst.arg(sizes + 3), BOOL)?;
-            inst.args(sizes + 4).take(1).try_for_each(|stride| inst.wants(stride, I32))?;
-            agree(inst, inst.length(), inst.arg(sizes).constant(), "the result's length and M")?;
-            let interpretation = inst.arg(1).constant_u32().map(ComponentType);
-            let is_plain = interpretation.is_some_and(|it| {
-                !matches!(it, ComponentType::SignedInt8PackedNV | ComponentType::UnsignedInt8PackedNV)
-            });
-            agree(
-                inst,
-                inst.arg(0).length().filter(|_| is_plain),
-                inst.arg(sizes + 1).constant(),
-                "the input's length and K",
-            )
-        }
-        _ => Ok(()),
-    }
 }

@@ -93,8 +93,8 @@ impl Ids {
     #[inline(always)]
     fn operand(&mut self, inst: Node<'_>, info: &OpInfo, at: usize, id: u32, flow: &Flow) -> Check {
         let def = inst.module.def(id);
-
         let is_visible = def.index() < inst.index() && flow.can_see(inst, def);
+        // The most common uses, of those that `other_operand` would pass.
         let is_plain = match def.role() {
             Role::Value => is_visible,
             Role::LogicalPointer => is_visible && def.block_index() != 0 && matches!(inst.op(), Op::Load | Op::Store),
@@ -317,6 +317,11 @@ pub(super) fn variable_pointer(inst: Node<'_>, pointer: Node<'_>) -> Check {
         ),
     };
     let vuid = if matches!(op, Op::PtrAccessChain | Op::UntypedPtrAccessChainKHR) { vuid } else { "" };
-    require!(inst, inst.module.has(needed), vuid: vuid, "{op} on the logical pointer {pointer} needs the capability {needed}");
+    require!(
+        inst,
+        inst.module.has(needed),
+        vuid = vuid,
+        "{op} on the logical pointer {pointer} needs the capability {needed}"
+    );
     Ok(())
 }

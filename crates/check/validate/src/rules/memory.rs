@@ -113,7 +113,12 @@ fn writable(inst: Node<'_>, pointer: Node<'_>, class: StorageClass) -> Check {
         }
         StorageClass::HitAttributeKHR => {
             let readers = stages::ANY_HIT.or(stages::CLOSEST_HIT);
-            require!(inst, !inst.function().stages.intersects(readers), vuid: "HitAttributeKHR-04703", "hit attributes are read-only in {readers} shaders");
+            require!(
+                inst,
+                !inst.function().stages.intersects(readers),
+                vuid = "HitAttributeKHR-04703",
+                "hit attributes are read-only in {readers} shaders"
+            );
         }
         StorageClass::Uniform => {
             let variable = pointer.origin();
@@ -152,10 +157,20 @@ fn memory_operands(inst: Node<'_>, at: usize, class: StorageClass, direction: Di
     if mask.contains(MemoryAccess::Aligned) {
         let (alignment, needed) = (inst.word(parameter), if is_physical { largest_scalar(ty) } else { 0 });
         require!(inst, alignment.is_power_of_two(), "the alignment {alignment} must be a power of two");
-        require!(inst, alignment >= needed, vuid: "PhysicalStorageBuffer64-06314", "the alignment is {alignment}, but {ty} holds scalars of {needed} bytes");
+        require!(
+            inst,
+            alignment >= needed,
+            vuid = "PhysicalStorageBuffer64-06314",
+            "the alignment is {alignment}, but {ty} holds scalars of {needed} bytes"
+        );
         parameter += 1;
     } else {
-        require!(inst, !is_physical, vuid: "PhysicalStorageBuffer64-04708", "an access to PhysicalStorageBuffer needs the Aligned operand");
+        require!(
+            inst,
+            !is_physical,
+            vuid = "PhysicalStorageBuffer64-04708",
+            "an access to PhysicalStorageBuffer needs the Aligned operand"
+        );
     }
     for (bit, forbidden) in
         [(MemoryAccess::MakePointerAvailable, Direction::Read), (MemoryAccess::MakePointerVisible, Direction::Write)]
@@ -226,7 +241,7 @@ fn copy_size(inst: Node<'_>, classes: [StorageClass; 2]) -> Check {
         require!(
             inst,
             bytes % unit == 0,
-            vuid: "VUID-RuntimeSpirv-Size-11165",
+            vuid = "VUID-RuntimeSpirv-Size-11165",
             "with this module's capabilities, {class} is copied {unit} bytes at a time, but the size is {bytes}"
         );
     }

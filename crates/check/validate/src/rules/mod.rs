@@ -11,6 +11,7 @@ mod composites;
 mod constants;
 mod conversions;
 mod cooperative;
+mod cooperative_vectors;
 mod dispatch;
 mod extended;
 mod flow;

@@ -48,7 +48,7 @@ fn scope(inst: Node<'_>) -> Check {
     let Some(scope) = synchronization::scope(inst, inst.arg(0))? else { return Ok(()) };
     let may_be_workgroup = inst.op() == Op::GroupNonUniformRotateKHR && !inst.module.is_vulkan();
     let is_allowed = scope == Scope::Subgroup || (scope == Scope::Workgroup && may_be_workgroup);
-    require!(inst, is_allowed, vuid: "None-04642", "the execution scope must be Subgroup, not {scope}");
+    require!(inst, is_allowed, vuid = "None-04642", "the execution scope must be Subgroup, not {scope}");
     Ok(())
 }
 

@@ -73,7 +73,7 @@ pub(super) fn memory_scope<'a>(inst: Node<'a>, operand: Node<'a>) -> Check {
 fn vulkan_memory_scope(inst: Node<'_>, scope: Scope) -> Check {
     let module = inst.module;
     match scope {
-        Scope::CrossDevice => fail!(inst, vuid: "None-04638", "Vulkan does not have the memory scope CrossDevice"),
+        Scope::CrossDevice => fail!(inst, vuid = "None-04638", "Vulkan does not have the memory scope CrossDevice"),
         Scope::Subgroup => vulkan!(
             inst,
             module.options.env > TargetEnv::Vulkan1_0
@@ -124,9 +124,19 @@ fn semantics<'a>(inst: Node<'a>, operand: Node<'a>) -> Check<Option<MemorySemant
         availability::capabilities(inst, &[needed], &bit)?;
     }
     let (op, order, memories) = (inst.op(), semantics & ORDERS, semantics & MEMORIES);
-    require!(inst, order.0.count_ones() < 2, vuid: "MemorySemantics-10865", "there can be one memory order, not {order}");
+    require!(
+        inst,
+        order.0.count_ones() < 2,
+        vuid = "MemorySemantics-10865",
+        "there can be one memory order, not {order}"
+    );
     let is_ruled_out = inst.module.is_vulkan() || inst.module.memory_model == MemoryModel::Vulkan;
-    require!(inst, order != S::SequentiallyConsistent || !is_ruled_out, vuid: "MemorySemantics-10866", "Vulkan does not have the memory order {order}");
+    require!(
+        inst,
+        order != S::SequentiallyConsistent || !is_ruled_out,
+        vuid = "MemorySemantics-10866",
+        "Vulkan does not have the memory order {order}"
+    );
     let (forbidden, vuid) = match op {
         Op::AtomicStore | Op::AtomicFlagClear => (ACQUIRING, "MemorySemantics-10867"),
         Op::AtomicLoad => (RELEASING, "MemorySemantics-10868"),
@@ -135,7 +145,12 @@ fn semantics<'a>(inst: Node<'a>, operand: Node<'a>) -> Check<Option<MemorySemant
         _ => (S::NONE, ""),
     };
     let is_atomic = op.info().is_some_and(|info| info.class == Class::Atomic);
-    require!(inst, !order.intersects(forbidden) || !(is_atomic || inst.module.is_vulkan()), vuid: vuid, "{op} cannot have the memory order {order}");
+    require!(
+        inst,
+        !order.intersects(forbidden) || !(is_atomic || inst.module.is_vulkan()),
+        vuid = vuid,
+        "{op} cannot have the memory order {order}"
+    );
     vulkan!(
         inst,
         op != Op::MemoryBarrier || !order.is_empty(),
@@ -157,10 +172,20 @@ fn semantics<'a>(inst: Node<'a>, operand: Node<'a>) -> Check<Option<MemorySemant
     for (bit, orders, vuid) in
         [(S::MakeAvailable, RELEASING, "MemorySemantics-10872"), (S::MakeVisible, ACQUIRING, "MemorySemantics-10873")]
     {
-        require!(inst, !semantics.contains(bit) || order.intersects(orders), vuid: vuid, "{bit} needs one of the memory orders {orders}");
+        require!(
+            inst,
+            !semantics.contains(bit) || order.intersects(orders),
+            vuid = vuid,
+            "{bit} needs one of the memory orders {orders}"
+        );
     }
 
-    require!(inst, is_atomic || !semantics.contains(S::Volatile), vuid: "MemorySemantics-13551", "Volatile is for atomic instructions, not barriers");
+    require!(
+        inst,
+        is_atomic || !semantics.contains(S::Volatile),
+        vuid = "MemorySemantics-13551",
+        "Volatile is for atomic instructions, not barriers"
+    );
     Ok(Some(semantics))
 }
 
@@ -169,10 +194,20 @@ fn unequal_semantics<'a>(inst: Node<'a>, equal: MemorySemantics, operand: Node<'
     use MemorySemantics as S;
     let Some(unequal) = semantics(inst, operand)? else { return Ok(()) };
     let extra = unequal.without(equal);
-    require!(inst, !unequal.intersects(RELEASING), vuid: "UnequalMemorySemantics-10875", "a failed exchange writes nothing, so it cannot release");
+    require!(
+        inst,
+        !unequal.intersects(RELEASING),
+        vuid = "UnequalMemorySemantics-10875",
+        "a failed exchange writes nothing, so it cannot release"
+    );
     let is_stronger =
         extra.contains(S::SequentiallyConsistent) || (unequal.contains(S::Acquire) && !equal.intersects(ORDERS));
-    require!(inst, !is_stronger, vuid: "UnequalMemorySemantics-10876", "the order on failure, in {unequal}, is stronger than that on success, in {equal}");
+    require!(
+        inst,
+        !is_stronger,
+        vuid = "UnequalMemorySemantics-10876",
+        "the order on failure, in {unequal}, is stronger than that on success, in {equal}"
+    );
     vulkan!(
         inst,
         !extra.intersects(MEMORIES),
@@ -186,7 +221,12 @@ fn unequal_semantics<'a>(inst: Node<'a>, equal: MemorySemantics, operand: Node<'
         "UnequalMemorySemantics-10878",
         "MakeVisible is set on failure but not on success"
     );
-    require!(inst, unequal.contains(S::Volatile) == equal.contains(S::Volatile), vuid: "UnequalMemorySemantics-10879", "Volatile must be in both semantics or in neither");
+    require!(
+        inst,
+        unequal.contains(S::Volatile) == equal.contains(S::Volatile),
+        vuid = "UnequalMemorySemantics-10879",
+        "Volatile must be in both semantics or in neither"
+    );
     Ok(())
 }
 

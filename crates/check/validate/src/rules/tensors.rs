@@ -25,6 +25,7 @@ pub(super) fn check(inst: Node<'_>) -> Check {
         Op::TensorViewSetClipNV => update(inst, view, None),
         Op::TypeTensorARM => {
             inst.wants(inst.arg(0), SCALAR)?;
+            require!(inst, inst.arg(1).constant() != Some(0), "a tensor's rank must be above 0");
             inst.args(1).take(1).try_for_each(|rank| inst.wants_constant(rank, INT))
         }
         Op::TensorReadARM => element_access(inst, inst.ty()),
@@ -137,7 +138,7 @@ pub(super) fn addressing<'a>(inst: Node<'a>, at: usize, component: Node<'a>) -> 
             signature.len() >= 4
                 && signature.arg(1).storage_class() == Some(StorageClass::PhysicalStorageBuffer)
                 && signature.args(2).take(2).all(is_coordinate),
-            "{operand} must take a pointer into PhysicalStorageBuffer, and two arrays with a 32-bit integer for each dimension"
+            "{operand} must take a pointer into PhysicalStorageBuffer, and two arrays of one 32-bit integer a dimension"
         );
     }
     Ok(())

@@ -154,7 +154,12 @@ fn vector(ty: Node<'_>) -> Check {
         8 | 16 if module.has(Capability::Vector16) => true,
         _ => is_long && count > 0,
     };
-    require!(ty, is_allowed, vuid: "None-12295", "without LongVectorEXT, a vector has 2, 3 or 4 components, not {count}");
+    require!(
+        ty,
+        is_allowed,
+        vuid = "None-12295",
+        "without LongVectorEXT, a vector has 2, 3 or 4 components, not {count}"
+    );
     Ok(())
 }
 

@@ -98,7 +98,7 @@ fn initializer<'a>(variable: Node<'a>, class: StorageClass, value: Node<'a>) -> 
     let is_set_outside =
         matches!(class, StorageClass::Input | StorageClass::PushConstant | StorageClass::TaskPayloadWorkgroupEXT);
     let is_allowed = if variable.module.is_vulkan() { may_start_set } else { !is_set_outside };
-    require!(variable, is_allowed, vuid: "OpVariable-04651", "a variable in {class} cannot have an initializer");
+    require!(variable, is_allowed, vuid = "OpVariable-04651", "a variable in {class} cannot have an initializer");
     let is_null = value.op() == Op::ConstantNull;
     vulkan!(
         variable,
@@ -168,7 +168,7 @@ fn runtime_array(variable: Node<'_>, class: StorageClass, ty: Node<'_>) -> Check
             variable,
             is_descriptors && variable.module.has(Capability::RuntimeDescriptorArray),
             RUNTIME_ARRAY_RULE,
-            "a variable can be a runtime array only as an array of descriptors, with the capability RuntimeDescriptorArray"
+            "only descriptors can be a runtime array, with the capability RuntimeDescriptorArray"
         );
     }
     let block = ty.without_array();
@@ -211,7 +211,7 @@ fn shared_memory(variable: Node<'_>, class: StorageClass, ty: Node<'_>) -> Check
         StorageClass::Input | StorageClass::Output => require!(
             variable,
             variable.has(Decoration::BuiltIn) || ty.without_arrays().has_anywhere(Decoration::BuiltIn),
-            vuid: "Input-07290",
+            vuid = "Input-07290",
             "only built-in inputs and outputs can hold a Boolean"
         ),
         StorageClass::Workgroup => {}

@@ -95,7 +95,8 @@ fn errors_have_their_place_and_cause() {
         1: 39: 256 does not fit in a 8-bit unsigned integer
         1: 58: expected an instruction of GLSL.std.450, found `Root`
         1: 6: `Other` is not a known set of extended instructions
-        1: 5: expected an opcode, found the end of the text"#]].assert_eq(&errors.join("\n"));
+        1: 5: expected an opcode, found the end of the text"#]]
+    .assert_eq(&errors.join("\n"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use scoria_spirv::{ClspvReflection, Info, Op};
 
-use super::{import_version, operand_count, string};
+use super::{import_version, remark, string};
 use crate::fault::Check;
 use crate::index::Node;
 use crate::stages;
@@ -27,7 +27,7 @@ pub(super) fn check(inst: Node<'_>, info: &Info) -> Check {
         version >= first_version,
         "{kind} needs version {first_version} of its set, but {version} is imported"
     );
-    operand_count(inst, info)?;
+    remark(inst, info)?;
     if kind == R::Kernel {
         kernel(inst, version)?;
     }

@@ -5,7 +5,7 @@
 
 use scoria_spirv::{DebugBaseTypeAttributeEncoding, DebugCompositeType, DebugInfo, ExtSet, Info, Op, OperandKind};
 
-use super::{import_version, operand_count};
+use super::{import_version, remark};
 use crate::fault::Check;
 use crate::index::Node;
 use crate::want::{BOOL, INT, U32};
@@ -123,7 +123,7 @@ pub(super) fn pattern(kind: DebugInfo, set: ExtSet) -> (&'static [Is], &'static 
 
 pub(super) fn check(inst: Node<'_>, set: ExtSet, info: &Info) -> Check {
     let kind = D(info.value());
-    operand_count(inst, info)?;
+    remark(inst, info)?;
     let (first, repeated) = pattern(kind, set);
     for (at, (operand, &is)) in inst.args(2).zip(first.iter().chain(repeated.iter().cycle())).enumerate() {
         let spec = info.operands().get(at).or(info.operands().last());

@@ -5,7 +5,7 @@ mod debug_info;
 mod debug_lines;
 mod glsl;
 
-use scoria_spirv::{ExtSet, Extension, Op, Version};
+use scoria_spirv::{ExtSet, Extension, GlslStd450, Info, Op, Quantifier, Version};
 
 pub(super) use debug_lines::check as debug_lines;
 
@@ -29,10 +29,10 @@ pub(super) fn check(inst: Node<'_>) -> Check {
         availability::capabilities(inst, info.capabilities(), &info.name())?;
     }
     match set {
-        ExtSet::GlslStd450 => glsl::check(inst, scoria_spirv::GlslStd450(number)),
+        ExtSet::GlslStd450 => glsl::check(inst, GlslStd450(number)),
         ExtSet::ShaderDebugInfo | ExtSet::OpenClDebugInfo => debug_info::check(inst, set, info),
         ExtSet::ClspvReflection => clspv::check(inst, info),
-        ExtSet::DebugPrintf => operand_count(inst, info).and_then(|()| string(inst, inst.arg(2))),
+        ExtSet::DebugPrintf => remark(inst, info).and_then(|()| string(inst, inst.arg(2))),
         _ => Ok(()),
     }
 }
@@ -63,9 +63,10 @@ fn import(inst: Node<'_>) -> Check {
     Ok(())
 }
 
-/// A non-semantic set's operands are not checked with the grammar, since later versions add to them.
-fn operand_count(inst: Node<'_>, info: &scoria_spirv::Info) -> Check {
-    let required = info.operands().iter().filter(|spec| spec.quantifier == scoria_spirv::Quantifier::One).count();
+/// An instruction that only describes something is void, and has at least the operands that its
+/// grammar requires: later versions of a set may add more.
+fn remark(inst: Node<'_>, info: &Info) -> Check {
+    let required = info.operands().iter().filter(|spec| spec.quantifier == Quantifier::One).count();
     require!(inst, inst.len() - 2 >= required, "{} needs {required} operands, but has {}", info.name(), inst.len() - 2);
     require!(inst, inst.is_void(), "the result type of {} must be void", info.name());
     Ok(())

@@ -356,7 +356,7 @@ impl<'a> Walk<'a> {
                     || vertex.heads == Heads::Loop
                     || place.is_merge
                     || place.part != Part::Ordinary,
-                "with MaximallyReconvergesKHR, paths may join only at a loop header, merge block, continue target or case"
+                "with MaximallyReconvergesKHR, paths may join only where a merge instruction or a switch says"
             );
             require!(
                 terminator,

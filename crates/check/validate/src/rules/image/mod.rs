@@ -12,6 +12,7 @@ pub(super) use types::{image_type, sampled_image_type};
 
 use crate::fault::{Check, OneOf};
 use crate::index::Node;
+use crate::want::{BOOL, INT};
 
 /// The operands of an `OpTypeImage`.
 #[derive(Clone, Copy)]
@@ -81,9 +82,7 @@ pub(super) fn check(inst: Node<'_>) -> Check {
         Op::Image => {
             inst.result_type_is(Image::of_sampled(inst, inst.arg(0))?.ty, "the image type inside the operand's")
         }
-        Op::ImageSparseTexelsResident => {
-            inst.result_is(crate::want::BOOL).and_then(|()| inst.wants(inst.arg(0), crate::want::INT))
-        }
+        Op::ImageSparseTexelsResident => inst.result_is(BOOL).and_then(|()| inst.wants(inst.arg(0), INT)),
         Op::ColorAttachmentReadEXT | Op::DepthAttachmentReadEXT | Op::StencilAttachmentReadEXT => {
             access::tile_image(inst)
         }

@@ -29,10 +29,10 @@ pub(in crate::rules) fn image_type(ty: Node<'_>) -> Check {
     let dim = image.dim;
     if matches!(dim, Dim::SubpassData | Dim::TileImageDataEXT) {
         let vuid = if dim == Dim::SubpassData { "OpTypeImage-06214" } else { "" };
-        require!(ty, image.sampled == 2, vuid: vuid, "a {dim} image is read without a sampler, so Sampled must be 2");
+        require!(ty, image.sampled == 2, vuid = vuid, "a {dim} image is read without a sampler, so Sampled must be 2");
         require!(ty, image.format == ImageFormat::Unknown, "the format of a {dim} image must be Unknown");
         let may_be_arrayed = dim == Dim::SubpassData && !ty.module.is_vulkan();
-        require!(ty, !image.is_arrayed || may_be_arrayed, vuid: vuid, "a {dim} image cannot be arrayed");
+        require!(ty, !image.is_arrayed || may_be_arrayed, vuid = vuid, "a {dim} image cannot be arrayed");
         require!(
             ty,
             dim == Dim::SubpassData || (image.depth == 0 && !image.sampled_type.is_void()),
@@ -73,7 +73,13 @@ fn sampled_type(image: Image<'_>) -> Check {
 pub(in crate::rules) fn sampled_image_type(ty: Node<'_>) -> Check {
     types::any_type(ty, ty.arg(0))?;
     let image = Image::of(ty, ty.arg(0))?;
-    require!(ty, image.sampled < 2, vuid: "OpTypeImage-04657", "{} is not for use with a sampler: its Sampled is 2", image.ty);
+    require!(
+        ty,
+        image.sampled < 2,
+        vuid = "OpTypeImage-04657",
+        "{} is not for use with a sampler: its Sampled is 2",
+        image.ty
+    );
     require!(
         ty,
         image.dim != Dim::Buffer || ty.module.version < Version::V1_6,

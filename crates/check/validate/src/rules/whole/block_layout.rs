@@ -5,7 +5,9 @@ use scoria_spirv::{Capability, Decoration, Op, StorageClass, TargetEnv, Version}
 
 use crate::DescriptorLayout;
 use crate::fault::{Check, Report};
-use crate::index::{Contains, Form, Module, Node};
+use crate::index::{Contains, Form, Module, Node, Role};
+
+const EXPLICIT: Contains = Contains::LAYOUT.or(Contains::BLOCK);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Rules {
@@ -44,26 +46,16 @@ struct Layouts<'a> {
 pub(super) fn check(module: &Module<'_>, report: &mut Report) {
     let (structs, checked) = Default::default();
     let mut layouts = Layouts { module, rules: Rules::Base, class: StorageClass::Uniform, structs, checked };
-    for global in module.globals().filter(|global| global.is_variable()) {
-        report.note(variable(global, &mut layouts));
+    let first_blocks = module.functions.iter().filter_map(|function| function.blocks.clone().next());
+    let first_blocks = first_blocks.map(|block| &module.blocks[block as usize]);
+    let locals = first_blocks.flat_map(|block| module.nodes(block.label..block.terminator));
+    let suspect_locals = locals.filter(|inst| inst.is_variable() && inst.data_type().contains(EXPLICIT));
+    for inst in module.globals().filter(|global| global.is_variable()).chain(suspect_locals) {
+        report.note(variable(inst, &mut layouts));
     }
     if module.has(Capability::PhysicalStorageBufferAddresses) {
-        let pointers = module
-            .all()
-            .filter(|inst| !inst.is_type() && inst.is_pointer() && inst.contains(Contains::PHYSICAL_POINTER));
-        for pointer in pointers {
+        for pointer in module.all().filter(|inst| inst.is_pointer() && inst.role() == Role::Value) {
             report.note(layouts.root(StorageClass::PhysicalStorageBuffer, pointer.pointee()));
-        }
-    }
-    for function in
-        module.functions.iter().filter(|function| module.version > Version::V1_4 && !function.blocks.is_empty())
-    {
-        let first_block = &module.blocks[function.blocks.start as usize];
-        for local in module
-            .nodes(first_block.label..first_block.terminator)
-            .filter(|inst| inst.is_variable() && inst.data_type().contains(Contains::LAYOUT.or(Contains::BLOCK)))
-        {
-            report.note(variable(local, &mut layouts));
         }
     }
     if module.has(Capability::UntypedPointersKHR) {
@@ -101,7 +93,7 @@ fn variable<'a>(variable: Node<'a>, layouts: &mut Layouts<'a>) -> Check {
     };
     vulkan!(
         variable,
-        may_have_layout || !ty.contains(Contains::LAYOUT.or(Contains::BLOCK)),
+        may_have_layout || !ty.contains(EXPLICIT),
         "None-10684",
         "{class} has no explicit layout, but {ty} has offsets, strides or a block decoration"
     );
@@ -228,7 +220,12 @@ impl<'a> Layouts<'a> {
         for (nth, &(offset, at)) in members.iter().enumerate() {
             let (member, matrices) = (ty.arg(at), matrices_of(ty, at));
             let is_last = nth + 1 == members.len();
-            require!(ty, is_last || member.op() != Op::TypeRuntimeArray, vuid: "OpTypeRuntimeArray-04680", "the runtime array in {ty} must have the highest offset");
+            require!(
+                ty,
+                is_last || member.op() != Op::TypeRuntimeArray,
+                vuid = "OpTypeRuntimeArray-04680",
+                "the runtime array in {ty} must have the highest offset"
+            );
             let extent = self.extent(member, matrices);
             self.check_offset(ty, at, start, offset, extent)?;
             require!(
@@ -253,7 +250,13 @@ impl<'a> Layouts<'a> {
         let alignment = if is_relaxed { component_size(member) } else { extent.alignment };
         let vuid =
             if member.op() == Op::TypeSampler { "VUID-RuntimeSpirv-samplerDescriptorAlignment-11476" } else { "" };
-        require!(ty, offset.is_multiple_of(alignment), vuid: vuid, "{}, the offset {offset} of member {at} of {ty} must be a multiple of {alignment}", self.context());
+        require!(
+            ty,
+            offset.is_multiple_of(alignment),
+            vuid = vuid,
+            "{}, the offset {offset} of member {at} of {ty} must be a multiple of {alignment}",
+            self.context()
+        );
         let within = (start + offset) % 16;
         let straddles = is_relaxed && within > 0 && within + extent.size > 16;
         require!(

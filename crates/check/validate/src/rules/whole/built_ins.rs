@@ -65,7 +65,13 @@ pub(super) fn check_declarations(module: &Module<'_>, report: &mut Report) {
             report.note(declaration(Item { built_in, target, member: decorated.member.map(|at| at as usize) }));
         }
     }
-    for variable in module.globals().filter(|global| global.is_variable()) {
+    let decorated_locals = module
+        .decorations()
+        .iter()
+        .filter(|it| it.built_in().is_some())
+        .map(|it| module.def(it.target))
+        .filter(|it| it.block_index() != 0);
+    for variable in module.globals().chain(decorated_locals).filter(|inst| inst.is_variable()) {
         for item in Item::all_in(variable) {
             report.note(storage_class(item, variable, stages::ALL));
         }
@@ -149,7 +155,11 @@ fn particular(entry: &Entry<'_>, item: Item<'_>, variable: Node<'_>, user: Node<
     let (module, stage, built_in) = (variable.module, entry.point.stage, item.built_in);
     match built_in {
         BuiltIn::FragDepth if stage == stages::FRAGMENT && entry.mode(ExecutionMode::DepthReplacing).is_none() => {
-            fail!(user, vuid: &item.vuid(4216), "a shader that uses FragDepth needs the execution mode DepthReplacing");
+            fail!(
+                user,
+                vuid = &item.vuid(4216),
+                "a shader that uses FragDepth needs the execution mode DepthReplacing"
+            );
         }
         BuiltIn::Layer | BuiltIn::ViewportIndex if stage.intersects(stages::VERTEX.or(stages::EVALUATION)) => {
             let (own, rule) = if built_in == BuiltIn::Layer {
@@ -174,7 +184,7 @@ fn particular(entry: &Entry<'_>, item: Item<'_>, variable: Node<'_>, user: Node<
                 Capability::Tessellation
             ]),
             "VUID-PrimitiveId-Fragment-04333",
-            "in a fragment shader, PrimitiveId needs the capability Geometry, Tessellation, MeshShadingEXT or MeshShadingNV"
+            "in a fragment shader, PrimitiveId needs the capability of geometry, tessellation or mesh shaders"
         ),
         BuiltIn::TessLevelInner | BuiltIn::TessLevelOuter => {
             vulkan!(
@@ -261,7 +271,7 @@ fn each_once(entry: &Entry<'_>) -> Check {
             StorageClass::Output => "OpEntryPoint-09659",
             _ => return Ok(()),
         };
-        fail!(entry.inst, vuid: vuid, "two of this entry point's variables are {built_in}");
+        fail!(entry.inst, vuid = vuid, "two of this entry point's variables are {built_in}");
     }
     Ok(())
 }
@@ -277,7 +287,7 @@ fn workgroup_size(entry: &Entry<'_>) -> Check {
         if let Some(user) =
             entry.instructions().find(|inst| inst.id_operands().any(|operand| operand == module.def(size.target)))
         {
-            fail!(user, vuid: "VUID-WorkgroupSize-WorkgroupSize-04425", "a {stage} shader has no WorkgroupSize");
+            fail!(user, vuid = "VUID-WorkgroupSize-WorkgroupSize-04425", "a {stage} shader has no WorkgroupSize");
         }
     }
     Ok(())

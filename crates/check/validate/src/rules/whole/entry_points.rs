@@ -65,9 +65,20 @@ fn linkage(symbol: Node<'_>, is_defined: bool) -> Check {
 pub(super) fn check(entry: &Entry<'_>) -> Check {
     let (inst, function) = (entry.inst, entry.inst.arg(1));
     require!(inst, function.op() == Op::Function, "{function} must be a function, but it is an {}", function.op());
-    require!(inst, function.is_void(), vuid: "None-04633", "an entry point returns nothing, but {function} returns {}", function.ty());
+    require!(
+        inst,
+        function.is_void(),
+        vuid = "None-04633",
+        "an entry point returns nothing, but {function} returns {}",
+        function.ty()
+    );
     let may_have_parameters = entry.point.stage == stages::KERNEL;
-    require!(inst, may_have_parameters || function.arg(1).len() <= 1, vuid: "None-04633", "an entry point has no parameters, but {function} has");
+    require!(
+        inst,
+        may_have_parameters || function.arg(1).len() <= 1,
+        vuid = "None-04633",
+        "an entry point has no parameters, but {function} has"
+    );
     require!(inst, !function.has(Decoration::LinkageAttributes), "an entry point cannot have LinkageAttributes");
     if let Some(call) = entry.point.recursive_call.map(|index| inst.module.node(index)) {
         vulkan!(

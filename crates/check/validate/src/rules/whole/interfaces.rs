@@ -80,7 +80,12 @@ fn used(entry: &Entry<'_>, variable: Node<'_>, user: Node<'_>) -> Check {
         S::HitObjectAttributeNV | S::HitObjectAttributeEXT => (stages::TRACING, ""),
         _ => (stages::ALL, ""),
     };
-    require!(user, stage.within(allowed), vuid: vuid, "{variable} is in {class}, which is for {allowed} shaders, but a {stage} entry point uses it");
+    require!(
+        user,
+        stage.within(allowed),
+        vuid = vuid,
+        "{variable} is in {class}, which is for {allowed} shaders, but a {stage} entry point uses it"
+    );
     Ok(())
 }
 

@@ -74,7 +74,7 @@ impl Slots {
         vulkan!(variable, ty.has(Decoration::Block), vuid, "{variable} needs a Location");
         for (at, member) in ty.args(0).enumerate() {
             let Some(location) = ty.member_decoration(at, Decoration::Location) else {
-                fail!(variable, vuid: "Location-04919", "{variable} has no Location, so member {at} of {ty} needs one")
+                fail!(variable, vuid = "Location-04919", "{variable} has no Location, so member {at} of {ty} needs one")
             };
             self.take(variable, member, location.into(), ty.member_decoration(at, Decoration::Component))?;
         }

@@ -185,11 +185,21 @@ fn workgroup_size(entry: &Entry<'_>) -> Check {
 
         if entry.mode(M::DerivativeGroupQuadsKHR).is_some() {
             let is_even = size[..2].iter().flatten().all(|side| side % 2 == 0);
-            require!(inst, is_even, vuid: "DerivativeGroupQuadsKHR-10151", "with DerivativeGroupQuadsKHR, a workgroup's width and height must be even");
+            require!(
+                inst,
+                is_even,
+                vuid = "DerivativeGroupQuadsKHR-10151",
+                "with DerivativeGroupQuadsKHR, a workgroup's width and height must be even"
+            );
         }
         if let (Some(_), [Some(x), Some(y), Some(z)]) = (entry.mode(M::DerivativeGroupLinearKHR), size) {
             let is_by_fours = x.wrapping_mul(y).wrapping_mul(z) % 4 == 0;
-            require!(inst, is_by_fours, vuid: "DerivativeGroupLinearKHR-10152", "with DerivativeGroupLinearKHR, {x} x {y} x {z} must be a multiple of 4");
+            require!(
+                inst,
+                is_by_fours,
+                vuid = "DerivativeGroupLinearKHR-10152",
+                "with DerivativeGroupLinearKHR, {x} x {y} x {z} must be a multiple of 4"
+            );
         }
     }
     Ok(())

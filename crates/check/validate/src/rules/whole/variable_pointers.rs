@@ -85,13 +85,8 @@ pub(super) fn check(module: &Module<'_>) -> Check {
     let is_variable = |pointer: Node<'_>| variable.contains(&pointer.index());
     for inst in module.all() {
         let reached = match inst.op() {
-            Op::Load | Op::Store if is_variable(inst.arg(0)) => {
-                if inst.op() == Op::Load {
-                    inst.ty()
-                } else {
-                    inst.arg(1).ty()
-                }
-            }
+            Op::Load if is_variable(inst.arg(0)) => inst.ty(),
+            Op::Store if is_variable(inst.arg(0)) => inst.arg(1).ty(),
             Op::ArrayLength | Op::UntypedArrayLengthKHR => {
                 require!(
                     inst,
