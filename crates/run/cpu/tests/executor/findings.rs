@@ -1,8 +1,9 @@
 //! Checked mode: each kind of finding, and silence on its correct twin.
 
 use expect_test::{Expect, expect};
+use scoria_cpu::{Kind, Resources};
 
-use crate::{checked, dispatch};
+use crate::{checked, dispatch, load};
 
 /// `text` has a fault, which replacing `wrong` by `right` mends. It runs as two workgroups of 8.
 fn twins(text: &str, wrong: &str, right: &str, expected: Expect) {
@@ -131,4 +132,24 @@ fn copying_a_half_written_struct_is_no_finding() {
     let text = "struct Pair { uint set, unset; }; void main() { Pair a; a.set = 3; Pair b = a; data[0] = b.set; }";
     let (report, data) = dispatch(text, &checked(), 1, 1).unwrap();
     assert_eq!((report.findings, data), (vec![], vec![3]));
+}
+
+#[test]
+fn code_that_is_marked_unreachable() {
+    let findings = |condition: &str| {
+        let text = format!(
+            "OpCapability Shader OpMemoryModel Logical GLSL450
+            OpEntryPoint GLCompute %main \"main\" OpExecutionMode %main LocalSize 1 1 1
+            %void = OpTypeVoid %signature = OpTypeFunction %void %bool = OpTypeBool
+            %condition = OpSpecConstant{condition} %bool
+            %main = OpFunction %void None %signature
+            %entry = OpLabel OpSelectionMerge %end None OpBranchConditional %condition %never %end
+            %never = OpLabel OpUnreachable
+            %end = OpLabel OpReturn OpFunctionEnd"
+        );
+        let module = scoria::Module::assemble(&scoria::Source::new("a.spvasm", text), None).unwrap();
+        let report = scoria_cpu::dispatch(&load(&module), &checked(), [1; 3], &mut Resources::default()).unwrap();
+        report.findings.iter().map(|finding| finding.kind).collect::<Vec<_>>()
+    };
+    assert_eq!([findings("True"), findings("False")], [vec![Kind::Unreachable], vec![]]);
 }

@@ -17,13 +17,17 @@ layout(binding = 0) coherent buffer Data { uint data[]; };
 #line 1
 ";
 
-/// Compiles, with line information, and validates.
+/// Compiles with line information.
 fn module(name: &str, text: &str) -> scoria_ir::Module {
     let mut options = Options::default();
     (options.target, options.debug_info) = (Target::VULKAN_1_3, DebugInfo::Lines);
-    let compiled = Compiler::new(&options).compile(&Source::new(name, text)).unwrap();
-    compiled.module.validate(options.target).unwrap();
-    let mut module = scoria_spirv_reader::read(compiled.module.words()).unwrap();
+    load(&Compiler::new(&options).compile(&Source::new(name, text)).unwrap().module)
+}
+
+/// Validates a module, and gives its IR with the specialization constants at their defaults.
+fn load(module: &scoria::Module) -> scoria_ir::Module {
+    module.validate(Target::VULKAN_1_3).unwrap();
+    let mut module = scoria_spirv_reader::read(module.words()).unwrap();
     scoria_opt::specialize(&mut module);
     module
 }
