@@ -37,15 +37,16 @@ const BOOL_VECTOR: &[&str] =
 impl Generator {
     pub(super) fn literal(&mut self, ty: &Ty) -> String {
         let small = if self.one_in(2) { self.rng.i32(0..3) } else { self.rng.i32(-9..40) };
-        match ty {
+        let number = match ty {
             Ty::Lanes(Base::Bool, 1) => self.rng.bool().to_string(),
             Ty::Lanes(Base::Int, 1) => {
                 format!("({})", if self.one_in(12) { self.rng.i32(i32::MIN + 1..) } else { small })
             }
             Ty::Lanes(Base::Uint, 1) => format!("{}u", if self.one_in(12) { self.rng.u32(..) } else { small as u32 }),
             Ty::Lanes(Base::Float, 1) => format!("({small}.0)"),
-            _ => self.constructor(ty, Self::literal),
-        }
+            _ => return self.constructor(ty, Self::literal),
+        };
+        if self.is_past_declarations { format!("L({number})") } else { number }
     }
 
     fn constructor(&mut self, ty: &Ty, mut part: impl FnMut(&mut Self, &Ty) -> String) -> String {

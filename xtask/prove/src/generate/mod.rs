@@ -5,8 +5,10 @@ mod program;
 mod statement;
 mod types;
 
+use std::num::NonZeroUsize;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
@@ -16,6 +18,7 @@ use xtask_bench::jobs::Job;
 use xtask_bench::shaderc::Shaderc;
 
 use crate::compare::{STYLES, Trial, ZEROS_AND_ONES, load};
+use crate::driver::Driver;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -25,6 +28,11 @@ pub(crate) struct Args {
     /// The seed of the first.
     #[arg(long, default_value_t = 0)]
     first: u64,
+    /// Try only every so many seeds. Those that divide by 100 also run on the Vulkan driver.
+    #[arg(long, default_value_t = NonZeroUsize::MIN)]
+    step: NonZeroUsize,
+    /// Try these seeds instead.
+    seeds: Vec<u64>,
     /// Print the first program, and do nothing else.
     #[arg(long)]
     print: bool,
@@ -36,21 +44,35 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         return Ok(());
     }
     let shaderc = Shaderc::load(&crate::reference_folder()?.join("../lib/libshaderc.so"))?;
-    let (failures, without_glslang) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    (args.first..args.first + args.count).into_par_iter().for_each(|seed| {
-        let case = Case::new(seed);
-        let reference = case.by_glslang(&shaderc);
-        without_glslang.fetch_add(reference.is_none().into(), Relaxed);
-        if let Err(how) = std::panic::catch_unwind(AssertUnwindSafe(|| case.check(reference)))
-            .unwrap_or_else(|_| Err("a panic".to_owned()))
-        {
+    let driver = Mutex::new(Driver::new()?);
+    let seeds: Vec<u64> = if args.seeds.is_empty() {
+        (args.first..args.first + args.count).step_by(args.step.get()).collect()
+    } else {
+        args.seeds.clone()
+    };
+    let counts: [AtomicUsize; 4] = Default::default();
+    let [failures, on_driver, invalid, misfolded] = &counts;
+    seeds.par_iter().for_each(|&seed| {
+        let (case, driver) = (Case::new(seed), seed.is_multiple_of(100).then_some(&driver));
+        let check = |reference: Option<Module>| {
+            std::panic::catch_unwind(AssertUnwindSafe(|| case.check(reference, driver)))
+                .unwrap_or_else(|_| Err("a panic".to_owned()))
+        };
+        let reference = case.by_glslang(&shaderc, None);
+        invalid.fetch_add(reference.is_none().into(), Relaxed);
+        on_driver.fetch_add(driver.is_some().into(), Relaxed);
+        let Err(how) = check(reference) else { return };
+        // Where glslang agrees with us once it cannot fold, it disagrees with itself.
+        if case.by_glslang(&shaderc, Some("OPAQUE")).is_some_and(|unfolded| check(Some(unfolded)).is_ok()) {
+            misfolded.fetch_add(1, Relaxed);
+        } else {
             println!("seed {seed}: {how}");
             failures.fetch_add(1, Relaxed);
         }
     });
-    let failures = failures.into_inner();
-    println!("{} programs, {failures} with a difference", args.count);
-    println!("{} were compared without glslang, which makes no valid module of them", without_glslang.into_inner());
+    let [failures, on_driver, invalid, misfolded] = counts.map(AtomicUsize::into_inner);
+    println!("{} programs, {on_driver} of them also on the Vulkan driver: {failures} with a difference", seeds.len());
+    println!("glslang made no valid module of {invalid}, and folded a constant wrongly in {misfolded}");
     ensure!(failures == 0, "see one with --print --first SEED");
     Ok(())
 }
@@ -77,9 +99,10 @@ impl Case {
     }
 
     /// glslang's module, if it is valid. Some selects and copies of arrays come out wrong.
-    fn by_glslang(&self, shaderc: &Shaderc) -> Option<Module> {
+    fn by_glslang(&self, shaderc: &Shaderc, define: Option<&str>) -> Option<Module> {
+        let defines = define.map(|name| (name.to_owned(), String::new())).into_iter().collect();
         let (file, vulkan_minor) = (self.source.name().to_owned(), self.vulkan_minor);
-        let job = Job { file, stage: Stage::Compute, vulkan_minor, defines: Vec::new(), include_folders: Vec::new() };
+        let job = Job { file, stage: Stage::Compute, vulkan_minor, defines, include_folders: Vec::new() };
         let compiled = shaderc.compile(&job, &self.source, &mut Files::new(&job.include_folders), false).ok()??;
         Module::from_words(compiled.words)
             .ok()
@@ -87,7 +110,7 @@ impl Case {
     }
 
     /// Without a reference, our unoptimized module is one.
-    fn check(&self, reference: Option<Module>) -> Result<(), String> {
+    fn check(&self, reference: Option<Module>, driver: Option<&Mutex<Driver>>) -> Result<(), String> {
         let module_of = |outcome: Result<Compiled, scoria::Error>| {
             outcome.map(|compiled| compiled.module).map_err(|error| error.to_string())
         };
@@ -105,7 +128,16 @@ impl Case {
             ("spirv-opt -O", read_back),
         ];
         routes.into_iter().try_for_each(|(route, module)| {
-            module.and_then(|module| trial.check(&load(module.words())?)).map_err(|how| format!("{route}: {how}"))
+            let module = module.map_err(|why| format!("{route}: {why}"))?;
+            trial.check(&load(module.words())?).map_err(|how| format!("{route}: {how}"))?;
+            let Some(driver) = driver else { return Ok(()) };
+            let mut resources = trial.inputs().clone();
+            let ran = driver
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .dispatch(module.words(), [1; 3], &mut resources)
+                .map_err(|error| error.to_string());
+            ran.and_then(|()| trial.check_resources(&resources)).map_err(|how| format!("{route}, on the driver: {how}"))
         })
     }
 }
@@ -113,6 +145,6 @@ impl Case {
 #[test]
 fn optimizing_changes_no_result() {
     for seed in 0..40 {
-        assert_eq!(Case::new(seed).check(None), Ok(()), "seed {seed}");
+        assert_eq!(Case::new(seed).check(None, None), Ok(()), "seed {seed}");
     }
 }

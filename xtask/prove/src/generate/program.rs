@@ -11,6 +11,13 @@ use super::types::{Base, Ty};
 
 pub(super) const INVOCATIONS: usize = 4;
 
+/// Defining `OPAQUE` hides the literals in functions from constant folding, and changes no result.
+const LITERALS: &str = "#ifdef OPAQUE
+bool L(bool x) { return x; } int L(int x) { return x; } uint L(uint x) { return x; } float L(float x) { return x; }
+#else
+#define L(x) x
+#endif";
+
 #[derive(Clone)]
 pub(super) struct Variable {
     pub name: String,
@@ -37,6 +44,7 @@ pub(super) struct Generator {
     /// The result type of the function that is being written, and what it has cost so far.
     pub result: Option<Ty>,
     pub cost: usize,
+    pub is_past_declarations: bool,
     pub is_in_main: bool,
     indent: usize,
     names: usize,
@@ -57,11 +65,14 @@ pub(super) fn program(seed: u64) -> Program {
         variables: Vec::new(),
         result: None,
         cost: 0,
+        is_past_declarations: false,
         is_in_main: false,
         indent: 0,
         names: 0,
     };
     generator.declarations();
+    generator.line(LITERALS);
+    generator.is_past_declarations = true;
     let is_stored_boolean =
         |variable: &Variable| variable.name.contains('[') && variable.ty.holds(&Ty::BOOL, &generator.structs);
     let has_stored_booleans = generator.variables.iter().any(is_stored_boolean);
