@@ -10,7 +10,7 @@ fn modules() -> Vec<(PathBuf, Vec<u32>)> {
     let inputs = files.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "spvasm");
     let options = AssembleOptions { version: Some(Version::V1_3), ..AssembleOptions::default() };
     let mut modules: Vec<_> = inputs
-        .map(|path| (path.clone(), scoria_spirv::assemble(&std::fs::read_to_string(path).unwrap(), &options).unwrap()))
+        .map(|path| (path.clone(), scoria_spirv::assemble(std::fs::read_to_string(path).unwrap(), &options).unwrap()))
         .collect();
     modules.sort();
     assert!(!modules.is_empty());
