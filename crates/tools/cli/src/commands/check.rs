@@ -41,7 +41,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     report.finish(if args.json { Style::JsonOnStdout } else { Style::Text })
 }
 
-fn read_layout(path: &str) -> Result<PipelineLayout, Error> {
+pub(super) fn read_layout(path: &str) -> Result<PipelineLayout, Error> {
     let source = Source::new(path, io::read(path).map_err(plain_error)?);
     PipelineLayout::from_toml(source.text()).map_err(|error| {
         let mut diagnostic = Diagnostic::new(Severity::Error, error.message);

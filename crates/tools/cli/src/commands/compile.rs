@@ -4,8 +4,10 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use scoria::{Compiler, DebugInfo, Error, Module, Optimization, Options, Target};
+use serde_json::{Map, Value};
 
 use super::input::{Input, InputArgs};
+use super::metal::MetalArgs;
 use super::optimize::OptimizeArgs;
 use super::report::{Report, Style, plain_error};
 use crate::failure::Outcome;
@@ -54,6 +56,8 @@ pub(super) struct Args {
     #[arg(long, help_heading = "Source")]
     invert_y: bool,
     #[command(flatten)]
+    metal: MetalArgs,
+    #[command(flatten)]
     trace: Trace,
 }
 
@@ -65,6 +69,8 @@ enum Format {
     Spvasm,
     /// The module's words as a C array (.h).
     CHeader,
+    /// Metal Shading Language (.metal).
+    Msl,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
@@ -82,6 +88,7 @@ impl Args {
     fn format(&self) -> Format {
         self.to.unwrap_or(match self.output.as_ref().and_then(|path| path.rsplit_once('.')) {
             Some((_, "spvasm")) => Format::Spvasm,
+            Some((_, "metal")) => Format::Msl,
             Some((_, "h")) => Format::CHeader,
             _ => Format::Spirv,
         })
@@ -103,6 +110,8 @@ impl Args {
         options.debug_info = match (self.debug, self.strip_debug) {
             (true, _) => DebugInfo::Lines,
             (_, true) => DebugInfo::None,
+            // Lines let an error say where the source has what Metal lacks.
+            _ if self.format() == Format::Msl => DebugInfo::Lines,
             _ => DebugInfo::Names,
         };
         (options.preserve_bindings, options.preserve_interface) = (self.preserve_bindings, self.preserve_interface);
@@ -117,6 +126,7 @@ impl Args {
         let input = Input::read(&self.file, self.input.target_env, &mut files, report)?;
         let (options, mut observer) = (self.options(&input), self.trace.observer());
         let mut compiler = Compiler::new(&options).includer(&mut files).observer(&mut observer);
+        let mut results = Map::new();
         let result = match &input {
             Input::Source(source) if self.preprocess => {
                 compiler.preprocess(source).map(|done| (done.text.into(), done.warnings))
@@ -126,11 +136,12 @@ impl Args {
                 if self.optimize.opt_limit.is_some() && !self.json {
                     io::complain(&format!("{} rewrites\n", done.rewrites));
                 }
-                Ok((self.contents(&done.module)?, done.warnings))
+                Ok((self.contents(&done.module, &mut results)?, done.warnings))
             }),
         };
         let (contents, warnings) = report.take(file, result)?;
         report.add(file, &warnings);
+        report.results = results;
         report.take(None, io::write(output, &contents).map_err(plain_error))?;
 
         let Some(depfile) = &self.depfile else { return Some(()) };
@@ -139,10 +150,15 @@ impl Args {
         report.take(None, io::write(depfile, rule.as_bytes()).map_err(plain_error))
     }
 
-    fn contents(&self, module: &Module) -> Result<Vec<u8>, Error> {
+    /// `results` gets what the JSON report should add.
+    fn contents(&self, module: &Module, results: &mut Map<String, Value>) -> Result<Vec<u8>, Error> {
+        if self.metal.is_given() && self.format() != Format::Msl {
+            return Err(plain_error("`--layout` and the `--msl-…` flags need `--to msl`"));
+        }
         Ok(match self.format() {
             Format::Spirv => module.to_bytes(),
             Format::Spvasm => module.disassemble()?.into(),
+            Format::Msl => self.metal.translate(&self.file, module, &self.input.entry, results)?.into(),
             Format::CHeader => {
                 let name = self.variable_name.clone().unwrap_or_else(|| c_array::identifier_like(self.base_name()));
                 let words = c_array::hex_words(module.words(), 8, "    ");

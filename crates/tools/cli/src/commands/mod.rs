@@ -3,6 +3,7 @@
 mod check;
 mod compile;
 mod input;
+mod metal;
 mod optimize;
 mod reduce;
 mod reflect;

@@ -48,10 +48,8 @@ impl Report {
 
     /// Adds findings. Those about no shader are put down to `layout_file`.
     pub(super) fn add_findings(&mut self, layout_file: Option<&str>, findings: Vec<Finding>) {
-        for Finding { is_error, shader, message, vuid } in findings {
-            let mut diagnostic = Diagnostic::new(if is_error { Severity::Error } else { Severity::Warning }, message);
-            diagnostic.vuid = vuid;
-            self.add(shader.as_deref().or(layout_file), &[diagnostic]);
+        for finding in findings {
+            self.add(finding.shader.as_deref().or(layout_file), &[diagnostic_of(&finding)]);
         }
     }
 
@@ -77,6 +75,13 @@ impl Report {
         let render = |diagnostic| if colours { format!("{diagnostic:#}\n") } else { format!("{diagnostic}\n") };
         self.diagnostics.iter().map(render).collect::<Vec<_>>().join("\n")
     }
+}
+
+pub(super) fn diagnostic_of(finding: &Finding) -> Diagnostic {
+    let mut diagnostic =
+        Diagnostic::new(if finding.is_error { Severity::Error } else { Severity::Warning }, &finding.message);
+    diagnostic.vuid.clone_from(&finding.vuid);
+    diagnostic
 }
 
 fn to_json(diagnostic: &Diagnostic) -> Value {

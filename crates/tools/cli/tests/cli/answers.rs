@@ -1,7 +1,7 @@
 //! Each file of `answers` says in its header what its buffer holds before and after a run. The answers are
 //! model-labelled.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 fn word(text: &str) -> u32 {
@@ -10,6 +10,29 @@ fn word(text: &str) -> u32 {
         None if text.contains('.') => text.parse::<f32>().unwrap().to_bits(),
         None => text.parse::<i64>().unwrap() as u32,
     }
+}
+
+pub(crate) fn words(text: &str) -> Vec<u32> {
+    text.split_whitespace().map(word).collect()
+}
+
+pub(crate) struct Answer {
+    pub(crate) path: PathBuf,
+    text: String,
+}
+
+impl Answer {
+    pub(crate) fn header(&self, key: &str) -> Option<&str> {
+        self.text.lines().find_map(|line| Some(line.split_once(&format!(" {key}: "))?.1))
+    }
+}
+
+pub(crate) fn answers() -> Vec<Answer> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/answers");
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let answers: Vec<_> = paths.map(|path| Answer { text: std::fs::read_to_string(&path).unwrap(), path }).collect();
+    assert!(!answers.is_empty());
+    answers
 }
 
 fn check(path: &Path, flags: &[&str], input: &str, expected: &str) {
@@ -26,25 +49,21 @@ fn check(path: &Path, flags: &[&str], input: &str, expected: &str) {
         return assert!(!output.status.success() && context.contains(&format!(".comp:{line}:")), "{context}");
     }
     assert!(output.status.success(), "{context}");
-    let words: Vec<u32> = std::fs::read(saved).unwrap().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-    assert_eq!(words, expected.split_whitespace().map(word).collect::<Vec<_>>(), "{context}");
+    let found: Vec<u32> = std::fs::read(saved).unwrap().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+    assert_eq!(found, words(expected), "{context}");
 }
 
 #[test]
 fn shaders_give_their_answers_checked_and_optimized() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/answers");
-    let paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(!paths.is_empty());
-    for path in paths {
-        let text = std::fs::read_to_string(&path).unwrap();
-        let header = |key: &str| text.lines().find_map(|line| Some(line.split_once(&format!(" {key}: "))?.1));
+    for answer in answers() {
+        let (path, header) = (&answer.path, |key| answer.header(key));
         let input = header("input").unwrap_or("0");
         for mode in ["--check", "-O", "-Os"] {
-            check(&path, &[mode], input, header("expect").unwrap());
+            check(path, &[mode], input, header("expect").unwrap());
             if let Some((settings, expected)) = header("specialized").and_then(|line| line.split_once("->")) {
                 let flags: Vec<&str> =
                     settings.split_whitespace().flat_map(|setting| ["--spec", setting]).chain([mode]).collect();
-                check(&path, &flags, input, expected);
+                check(path, &flags, input, expected);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The `spirv-cross` face, as far as `--reflect`: a module's interface, in that tool's JSON.
+//! A module's interface, in SPIRV-Cross's JSON.
 
 use scoria_interface::{
     Decorations, DescriptorType, EntryPoint, Image, Length, Member, Reflection, Stage, Type, TypeId, Variable,
@@ -6,17 +6,6 @@ use scoria_interface::{
 use scoria_spirv::{Decoration, Dim, Op, SourceLanguage, StorageClass, Version};
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Map, Value, json};
-
-use super::Args;
-use super::spirv_tools::{Parsed, parse, read_module, run_tool};
-use crate::failure::Outcome;
-use crate::io;
-
-const HELP: &str = "\
-Usage: spirv-cross FILE --reflect [json] [--output FILE]
-
-Prints the interface of the SPIR-V module in FILE, or on standard input if FILE is '-', as JSON.
-";
 
 /// The lists of variables, in the order in which they are printed.
 const GROUPS: [&str; 11] = [
@@ -35,29 +24,11 @@ const GROUPS: [&str; 11] = [
 
 type Object = Map<String, Value>;
 
-pub(super) fn run(args: Args) -> Outcome {
-    run_tool(|| {
-        let (mut reflect, mut output) = (false, "-".to_owned());
-        let parsed = parse(args, HELP, |flag, word, args| {
-            match flag {
-                "--reflect" => {
-                    reflect = true;
-                    args.skip_word("json");
-                }
-                "--output" => output = args.long_value(word)?,
-                _ => return Ok(false),
-            }
-            Ok(true)
-        })?;
-        let Parsed::Input(input) = parsed else { return Ok(()) };
-        if !reflect {
-            return Err("translating to a shading language is not supported; only --reflect is".into());
-        }
-        let module = scoria_interface::reflect(&read_module(&input)?).map_err(|error| format!("{input}: {error}"))?;
-        let mut writer = serde_json::Serializer::with_formatter(Vec::new(), PrettyFormatter::with_indent(b"    "));
-        serde::Serialize::serialize(&describe(&module), &mut writer).map_err(|error| error.to_string())?;
-        io::write(&output, &[writer.into_inner(), b"\n".into()].concat())
-    })
+pub(super) fn json(words: &[u32]) -> Result<Vec<u8>, String> {
+    let module = scoria_interface::reflect(words).map_err(|error| error.to_string())?;
+    let mut writer = serde_json::Serializer::with_formatter(Vec::new(), PrettyFormatter::with_indent(b"    "));
+    serde::Serialize::serialize(&describe(&module), &mut writer).map_err(|error| error.to_string())?;
+    Ok([writer.into_inner(), b"\n".into()].concat())
 }
 
 fn describe(module: &Reflection) -> Object {
