@@ -20,7 +20,10 @@ fn translate(path: &Path, flags: &[&str]) -> (String, serde_json::Value) {
 
 /// Writes `kernel.metal` in `folder`, and runs clang there.
 fn clang(folder: &Path, source: &str, arguments: &[&str]) -> Output {
-    std::fs::write(folder.join("kernel.metal"), source.replace("\n    threadgroup ", "\n    static ")).unwrap();
+    // Shared variables are static, and a function constant needs a value.
+    let source =
+        source.replace("\n    threadgroup ", "\n    static ").replace(")]];\nconstant ", ")]] = {};\nconstant ");
+    std::fs::write(folder.join("kernel.metal"), source).unwrap();
     let mut clang = Command::new(std::env::var_os("CLANG").unwrap_or("clang++-19".into()));
     clang.args(["-xc++", "-std=c++17", "-fdeclspec", "-fwrapv", "-fno-strict-aliasing", "-w", "-I."]);
     clang.arg("-I").arg(tests().join("metal")).args(arguments).current_dir(folder).output().unwrap()
