@@ -1,6 +1,7 @@
 //! Reads a SPIR-V module into the IR. Internal to Scoria: its interface may change in any release.
 //!
-//! The reader takes any valid shader module. It refuses what it cannot make sense of, but it is no
+//! The reader takes any valid shader module, unless a non-semantic instruction names a label, a function type
+//! or a value of another function. It refuses what it cannot make sense of, but it is no
 //! validator: an invalid module may come through as IR that does not verify.
 //!
 //! What has no meaning is left behind: unreachable blocks, branch weights, the names of labels and of

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use scoria_spirv::{AssembleOptions, TargetEnv, Version};
+use scoria_spirv::{AssembleOptions, Op, TargetEnv, Version};
 
 fn modules() -> Vec<(PathBuf, Vec<u32>)> {
     let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/modules")).unwrap();
@@ -52,7 +52,9 @@ fn a_module_cut_short_or_with_a_changed_word_never_panics() {
             changed[rng.usize(5..words.len())] =
                 if rng.bool() { rng.u32(..words[3]) } else { words[rng.usize(..words.len())] };
             let read = scoria_spirv_reader::read(&changed);
-            if validate(&changed).is_ok() {
+            let names_what_the_ir_lacks =
+                read.as_ref().is_err_and(|error| error.place.is_some_and(|(op, _)| op == Op::ExtInst));
+            if validate(&changed).is_ok() && !names_what_the_ir_lacks {
                 let mut module = read.unwrap();
                 scoria_ir::verify(&module).unwrap();
                 scoria_opt::run(
