@@ -222,34 +222,8 @@ impl Types {
     }
 }
 
-/// A scalar's name, and the prefix of its vectors, matrices and images.
-fn spelling(scalar: Scalar) -> (&'static str, &'static str) {
-    match scalar {
-        Scalar::Bool => ("bool", "b"),
-        Scalar::I8 => ("int8_t", "i8"),
-        Scalar::I16 => ("int16_t", "i16"),
-        Scalar::I32 => ("int", "i"),
-        Scalar::I64 => ("int64_t", "i64"),
-        Scalar::U8 => ("uint8_t", "u8"),
-        Scalar::U16 => ("uint16_t", "u16"),
-        Scalar::U32 => ("uint", "u"),
-        Scalar::U64 => ("uint64_t", "u64"),
-        Scalar::F16 => ("float16_t", "f16"),
-        Scalar::F32 => ("float", ""),
-        Scalar::F64 => ("double", "d"),
-        Scalar::BF16 => ("bfloat16_t", "bf16"),
-        Scalar::E4M3 => ("floate4m3_t", "fe4m3"),
-        Scalar::E5M2 => ("floate5m2_t", "fe5m2"),
-        Scalar::E2M3 => ("floate2m3_t", "fe2m3"),
-        Scalar::E3M2 => ("floate3m2_t", "fe3m2"),
-        Scalar::E2M1 => ("floate2m1_t", "fe2m1"),
-        Scalar::UE8M0 => ("floatue8m0_t", "fue8m0"),
-        Scalar::MxInt8 => ("floatmxint8_t", "fmxint8"),
-    }
-}
-
 pub(crate) fn numeric_name(scalar: Scalar, rows: u32, columns: u32) -> String {
-    let (name, prefix) = spelling(scalar);
+    let (name, prefix) = scalar.glsl_spelling();
     match (rows, columns) {
         (1, 1) => name.into(),
         (_, 1) => format!("{prefix}vec{rows}"),
@@ -275,7 +249,7 @@ impl Image {
         let suffixes =
             [(self.is_multisampled, "MS"), (self.is_arrayed, "Array"), (self.is_depth && self.has_sampler, "Shadow")];
         let suffix: String = suffixes.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect();
-        format!("{}{kind}{dim}{suffix}", spelling(self.scalar).1)
+        format!("{}{kind}{dim}{suffix}", self.scalar.glsl_spelling().1)
     }
 
     /// Its format as a GLSL layout qualifier, if it declares one.

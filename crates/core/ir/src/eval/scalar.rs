@@ -57,6 +57,33 @@ impl Scalar {
         [Self::F16, Self::F32, Self::F64].into_iter().find(|ty| ty.width() == width)
     }
 
+    /// Its name in GLSL, and the prefix of its vectors, matrices and images there. Reflection uses these too.
+    #[inline]
+    pub fn glsl_spelling(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Bool => ("bool", "b"),
+            Self::I8 => ("int8_t", "i8"),
+            Self::I16 => ("int16_t", "i16"),
+            Self::I32 => ("int", "i"),
+            Self::I64 => ("int64_t", "i64"),
+            Self::U8 => ("uint8_t", "u8"),
+            Self::U16 => ("uint16_t", "u16"),
+            Self::U32 => ("uint", "u"),
+            Self::U64 => ("uint64_t", "u64"),
+            Self::F16 => ("float16_t", "f16"),
+            Self::F32 => ("float", ""),
+            Self::F64 => ("double", "d"),
+            Self::BF16 => ("bfloat16_t", "bf16"),
+            Self::E4M3 => ("floate4m3_t", "fe4m3"),
+            Self::E5M2 => ("floate5m2_t", "fe5m2"),
+            Self::E2M3 => ("floate2m3_t", "fe2m3"),
+            Self::E3M2 => ("floate3m2_t", "fe3m2"),
+            Self::E2M1 => ("floate2m1_t", "fe2m1"),
+            Self::UE8M0 => ("floatue8m0_t", "fue8m0"),
+            Self::MxInt8 => ("floatmxint8_t", "fmxint8"),
+        }
+    }
+
     /// Its bits. A Boolean has one.
     #[inline]
     pub const fn width(self) -> u32 {

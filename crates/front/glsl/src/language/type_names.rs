@@ -13,32 +13,6 @@ pub(crate) enum TypeName {
     Opaque(TypeKind),
 }
 
-/// Each scalar's name, and the prefix of its vectors and matrices.
-fn spelling(scalar: Scalar) -> (&'static str, &'static str) {
-    match scalar {
-        Scalar::Bool => ("bool", "b"),
-        Scalar::I8 => ("int8_t", "i8"),
-        Scalar::I16 => ("int16_t", "i16"),
-        Scalar::I32 => ("int", "i"),
-        Scalar::I64 => ("int64_t", "i64"),
-        Scalar::U8 => ("uint8_t", "u8"),
-        Scalar::U16 => ("uint16_t", "u16"),
-        Scalar::U32 => ("uint", "u"),
-        Scalar::U64 => ("uint64_t", "u64"),
-        Scalar::F16 => ("float16_t", "f16"),
-        Scalar::F32 => ("float", ""),
-        Scalar::F64 => ("double", "d"),
-        Scalar::BF16 => ("bfloat16_t", "bf16"),
-        Scalar::E4M3 => ("floate4m3_t", "fe4m3"),
-        Scalar::E5M2 => ("floate5m2_t", "fe5m2"),
-        Scalar::E2M3 => ("floate2m3_t", "fe2m3"),
-        Scalar::E3M2 => ("floate3m2_t", "fe3m2"),
-        Scalar::E2M1 => ("floate2m1_t", "fe2m1"),
-        Scalar::UE8M0 => ("floatue8m0_t", "fue8m0"),
-        Scalar::MxInt8 => ("floatmxint8_t", "fmxint8"),
-    }
-}
-
 /// What a scalar type needs in order to be named.
 pub(crate) fn scalar_needs(scalar: Scalar) -> Needs {
     match scalar {
@@ -70,8 +44,9 @@ fn find_scalar(text: &str, is_prefix: bool) -> Option<(Scalar, Needs)> {
         ("float32_t", false) | ("f32", true) => (Scalar::F32, EXT_shader_explicit_arithmetic_types_float32),
         ("float64_t", false) | ("f64", true) => (Scalar::F64, EXT_shader_explicit_arithmetic_types_float64),
         _ => {
-            let scalar =
-                Scalar::ALL.into_iter().find(|it| text == if is_prefix { spelling(*it).1 } else { spelling(*it).0 })?;
+            let scalar = Scalar::ALL
+                .into_iter()
+                .find(|it| text == if is_prefix { it.glsl_spelling().1 } else { it.glsl_spelling().0 })?;
             return Some((scalar, scalar_needs(scalar)));
         }
     };
@@ -168,7 +143,7 @@ fn image_needs(image: Image) -> Needs {
 }
 
 pub(crate) fn numeric_name(shape: Shape) -> String {
-    let (name, prefix) = spelling(shape.scalar);
+    let (name, prefix) = shape.scalar.glsl_spelling();
     match (shape.columns, shape.rows) {
         (1, 1) => name.to_owned(),
         (1, rows) => format!("{prefix}vec{rows}"),
@@ -187,5 +162,5 @@ pub(crate) fn image_name(image: Image) -> String {
     };
     let suffixes = [(image.multisampled, "MS"), (image.arrayed, "Array"), (image.shadow, "Shadow")];
     let suffixes = suffixes.into_iter().filter_map(|(is_there, suffix)| is_there.then_some(suffix));
-    [spelling(image.texel).1, class, dim_name(image.dim)].into_iter().chain(suffixes).collect()
+    [image.texel.glsl_spelling().1, class, dim_name(image.dim)].into_iter().chain(suffixes).collect()
 }
