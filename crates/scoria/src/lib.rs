@@ -37,6 +37,8 @@ mod source;
 mod specialize;
 mod stage;
 mod target;
+#[cfg(feature = "translate")]
+mod translate;
 
 pub use compiler::{Compiled, Compiler, PassEvent, Preprocessed};
 pub use diagnostic::{Diagnostic, Error, Label, Location, Severity};

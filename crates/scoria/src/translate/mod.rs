@@ -1,0 +1,17 @@
+//! From a module to source for another graphics API. Each target has a cargo feature and a file.
+
+use crate::{Diagnostic, Error, Location, Module, Severity};
+
+fn read(module: &Module) -> Result<scoria_ir::Module, Error> {
+    scoria_spirv_reader::read(module.words()).map_err(Error::message)
+}
+
+/// What a back end says about a construct, with its line where the module has one.
+fn diagnostic(severity: Severity, remark: scoria_text::Error) -> Diagnostic {
+    let location = remark.place.map(|(file, line)| Location::new(&file, line, 0));
+    Diagnostic { location, ..Diagnostic::new(severity, remark.message) }
+}
+
+fn refusal(error: scoria_text::Error) -> Error {
+    diagnostic(Severity::Error, error).into()
+}
