@@ -5,6 +5,8 @@
 
 #![forbid(unsafe_code)]
 
+pub mod lowering;
+
 mod dead_code;
 mod dead_globals;
 mod hoist_tables;
@@ -13,6 +15,7 @@ mod localize;
 mod lower_exits;
 mod promote;
 mod recipe;
+mod resources;
 mod simplify;
 mod specialize;
 mod split;
@@ -22,6 +25,7 @@ mod unroll;
 
 use scoria_ir::Module;
 
+pub use resources::{Unresolved, resolve_resources};
 pub use specialize::{freeze_spec_constant, spec_constants};
 
 use crate::recipe::Driver;

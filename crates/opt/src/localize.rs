@@ -5,7 +5,7 @@ use scoria_ir::{Flags, Function, Module, Value};
 use scoria_spirv::{Op, StorageClass};
 
 use crate::Options;
-use crate::support::{Variables, change_class};
+use crate::support::{Substitution, Variables, change_class};
 
 pub(crate) fn run(module: &mut Module, functions: &[Function], options: &Options) {
     let is_private = |&global: &Value| {
@@ -44,11 +44,28 @@ pub(crate) fn run(module: &mut Module, functions: &[Function], options: &Options
         else {
             continue;
         };
-        change_class(module, &[variable], StorageClass::Function);
-        change_class(module, &usage.chains, StorageClass::Function);
-        module.operands_mut(variable)[0] = StorageClass::Function.0.into();
-        module[variable].flags = module[variable].flags.without(Flags::GLOBAL);
-        module[owner].locals.push(variable);
+        make_local(module, owner, variable, &usage.chains);
     }
     crate::dead_globals::retain(module, |module, global| module.is_global(global));
+}
+
+/// Makes an entry point that calls nothing use locals of its own in the place of these `Private` variables.
+pub(crate) fn copy_into(module: &mut Module, function: Function, globals: &[Value]) {
+    let Some(body) = module[function].body else { return };
+    let (mut variables, mut substitution) = (Variables::new(globals.iter().copied()), Substitution::new(module));
+    variables.scan(module, body);
+    for usage in variables.usages.iter().filter(|usage| usage.is_used) {
+        let copy = module.clone_inst(usage.variable);
+        make_local(module, function, copy, &usage.chains);
+        substitution.replace(usage.variable, copy);
+    }
+    substitution.apply_throughout(module, body);
+}
+
+fn make_local(module: &mut Module, owner: Function, variable: Value, chains: &[Value]) {
+    change_class(module, &[variable], StorageClass::Function);
+    change_class(module, chains, StorageClass::Function);
+    module.operands_mut(variable)[0] = StorageClass::Function.0.into();
+    module[variable].flags = module[variable].flags.without(Flags::GLOBAL);
+    module[owner].locals.push(variable);
 }

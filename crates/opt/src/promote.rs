@@ -11,11 +11,14 @@ use scoria_ir::{
 use scoria_spirv::{DebugInfo, Op};
 use smallvec::SmallVec;
 
-use crate::support::{Fuel, Substitution, append, debug_info, has_fixed_path, is_chain, is_plain_access, regions_of};
+use crate::support::{
+    Fuel, Substitution, append, debug_info, has_fixed_path, holds_resource, is_chain, is_plain_access, regions_of,
+};
 
-pub(crate) fn run(module: &mut Module, function: Function, fuel: &mut Fuel) -> bool {
+/// A handle must not go through a join, so variables that hold any stay unless `takes_handles`.
+pub(crate) fn run(module: &mut Module, function: Function, takes_handles: bool, fuel: &mut Fuel) -> bool {
     let Some(body) = module[function].body.filter(|_| !module[function].locals.is_empty()) else { return false };
-    let mut survey = Survey::new(module, function);
+    let mut survey = Survey::new(module, function, takes_handles);
     survey.region(module, body);
     survey.finish();
     survey.variables.iter_mut().for_each(|variable| variable.is_promoted = variable.is_promoted && fuel.spend());
@@ -71,11 +74,13 @@ struct Survey {
 }
 
 impl Survey {
-    fn new(module: &Module, function: Function) -> Self {
+    fn new(module: &Module, function: Function, takes_handles: bool) -> Self {
         let (mut variables, mut roots) = (Vec::new(), Table::filled(0, module.value_count()));
         for &pointer in module[function].locals.iter().filter(|&&local| module[local].op == Op::Variable) {
-            // A handle must not go through a join, and a ray query cannot even be loaded.
-            let is_value = |&ty: &Type| module.is_data(ty) || module.pointer_class(ty).is_some();
+            // A ray query cannot even be loaded.
+            let is_value = |&ty: &Type| {
+                module.is_data(ty) || module.pointer_class(ty).is_some() || takes_handles && holds_resource(module, ty)
+            };
             let Some(ty) = module.pointee(module[pointer].ty).filter(is_value) else { continue };
             let (definition, last_read, live, declaration) = (None, (0, None), (0, 0), None);
             variables.push(Variable {

@@ -9,10 +9,10 @@ use crate::{
 };
 
 /// Each round can make indices and trip counts constant for the next. Real shaders settle in two or three.
-const MOST_ROUNDS: usize = 8;
+pub(crate) const MOST_ROUNDS: usize = 8;
 
 pub(crate) struct Driver<'a, 'o> {
-    module: &'a mut Module,
+    pub module: &'a mut Module,
     options: &'a Options,
     observer: &'a mut Observer<'o>,
     goal: Recipe,
@@ -20,6 +20,8 @@ pub(crate) struct Driver<'a, 'o> {
     functions: Vec<Function>,
     /// How many more instructions unrolling may add.
     unroll_budget: usize,
+    /// Set only while resources are being resolved, which mends the joins that it leaves.
+    pub promotes_handles: bool,
     pub fuel: Fuel,
 }
 
@@ -33,6 +35,7 @@ impl<'a, 'o> Driver<'a, 'o> {
             goal: Recipe::Speed,
             functions,
             unroll_budget: unroll::BUDGET,
+            promotes_handles: false,
             fuel: Fuel::new(options.rewrite_limit),
         }
     }
@@ -73,7 +76,9 @@ impl<'a, 'o> Driver<'a, 'o> {
         };
         match pass {
             Pass::SplitAggregates => each(module, &mut |module, function| split::run(module, function, fuel)),
-            Pass::Promote => each(module, &mut |module, function| promote::run(module, function, fuel)),
+            Pass::Promote => {
+                each(module, &mut |module, function| promote::run(module, function, self.promotes_handles, fuel))
+            }
             Pass::Simplify => {
                 let facts = Facts::of(module);
                 each(module, &mut |module, function| simplify::run(module, function, &facts, fuel));

@@ -34,6 +34,10 @@ fn steps_of(text: &str) -> Vec<Step> {
 /// Runs the steps, checks the module after each and as written, and gives it as the last step left it.
 fn run(text: &str, options: &Options) -> (String, u64) {
     let (mut module, steps) = (module_of(text), steps_of(text));
+    if text.contains("// resolves resources") {
+        scoria_opt::resolve_resources(&mut module).unwrap();
+        scoria_ir::verify(&module).unwrap_or_else(|error| panic!("{error}\n{module}"));
+    }
     let shows_lowering = steps.contains(&Step::Pass(Pass::LowerExits));
     let mut shown = module.to_string();
     let rewrites = scoria_opt::run(&mut module, &steps, options, &mut |moment, pass, module| {
@@ -97,4 +101,18 @@ fn calls_that_double_forty_times_stop_at_the_budget() {
     scoria_opt::run(&mut module, &steps_of(&text), &Options::default(), &mut |_, _, _| {});
     scoria_ir::verify(&module).unwrap();
     assert!(module.reachable_functions().len() > 1 && module.value_count() < 1 << 21);
+}
+
+#[test]
+fn a_resource_that_is_never_set_is_an_error() {
+    let mut module = module_of(
+        "fn @read() -> u32 {
+            %local: ptr<Function, image<f32, 2D, 0, 0, 0, 1, Unknown>> = Variable
+            %image: image<f32, 2D, 0, 0, 0, 1, Unknown> = Load %local
+            %levels: u32 = ImageQueryLevels %image
+            return %levels
+        }",
+    );
+    let error = scoria_opt::resolve_resources(&mut module).unwrap_err();
+    assert_eq!(error.message, "this resource is used before it is given a value");
 }

@@ -63,6 +63,20 @@ impl Builder {
         self.module
     }
 
+    /// Lends a module to a builder for a while.
+    pub fn edit<T>(module: &mut Module, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let mut builder = Self::new(std::mem::replace(module, Module::new(module.version)));
+        let result = edit(&mut builder);
+        *module = builder.module;
+        result
+    }
+
+    /// Moves to the end of one of a function's regions, before its terminator.
+    pub fn begin_region(&mut self, function: Function, region: Region) {
+        self.begin_function(function);
+        self.cursor.region = Some(region);
+    }
+
     /// Moves to the end of a function's body.
     pub fn begin_function(&mut self, function: Function) {
         self.cursor.function = Some(function);
@@ -97,6 +111,12 @@ impl Builder {
         self.module[value].location = self.location;
         self.push(Item::Inst(value));
         value
+    }
+
+    /// Adds an instruction that no region holds yet.
+    pub fn place(&mut self, inst: Value) -> Value {
+        self.push(Item::Inst(inst));
+        inst
     }
 
     /// Adds an instruction whose operands are all values.
@@ -208,6 +228,28 @@ impl Builder {
             next: Values::new(),
             results: Values::new(),
         });
+    }
+
+    /// Adds a loop whose body gets each index from zero up to `length`, an integer that is not negative.
+    pub fn count_to(&mut self, length: Value, body: impl FnOnce(&mut Self, Value)) {
+        let ty = self.type_of(length);
+        let scalar = self.as_scalar(ty).expect("a length is a scalar");
+        let (counter, [zero, one]) = (self.local(ty), [0, 1].map(|bits| self.const_scalar(scalar, bits)));
+        let name = self.intern_name("i");
+        self.set_name(counter, name);
+        self.store(counter, zero);
+        let repeat = self.begin_loop();
+        let index = self.load(counter);
+        let goes_on =
+            self.op(if scalar.is_signed() { Op::SLessThan } else { Op::ULessThan }, Type::BOOL, &[index, length]);
+        self.break_unless(goes_on, repeat);
+        let index = self.load(counter);
+        body(self, index);
+        self.begin_continuing();
+        let index = self.load(counter);
+        let next = self.op(Op::IAdd, ty, &[index, one]);
+        self.store(counter, next);
+        self.end_node();
     }
 
     /// Opens a `Block`.

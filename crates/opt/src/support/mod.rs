@@ -3,12 +3,15 @@
 pub(crate) mod debug_info;
 
 mod cloner;
+mod derivation;
 mod facts;
 mod fuel;
 mod substitution;
 mod variables;
 
 pub(crate) use cloner::Cloner;
+pub(crate) use derivation::{Derivation, derives, holds_resource};
+pub use derivation::{is_resource, origin};
 pub(crate) use facts::{Access, Facts};
 pub(crate) use fuel::Fuel;
 pub(crate) use substitution::Substitution;

@@ -1,0 +1,85 @@
+//! The walk that most lowerings are: look at each instruction, and perhaps put other code in its place.
+
+use scoria_ir::{Builder, Flags, Function, Id, Item, Module, Operand, Operands, Region, Value};
+use scoria_spirv::Op;
+
+use crate::support::regions_of;
+
+/// What becomes of an instruction. Code that was added while deciding comes before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rewrite {
+    /// It stays, with any change that was made to it.
+    Keep,
+    /// It takes this value, which has its type. It keeps its id, name and decorations.
+    Replace(Value),
+    /// It goes. Nothing uses it.
+    Remove,
+}
+
+/// Shows `visit` each instruction of the reachable functions in source order, but not those that it adds.
+///
+/// An operation on specialization constants is shown as a plain instruction outside any function, and what is added for
+/// it becomes such operations too.
+pub fn rewrite(module: &mut Module, visit: &mut dyn FnMut(&mut Builder, Value) -> Rewrite) {
+    Builder::edit(module, |builder| {
+        for value in (0..builder.value_count()).map(Value::from_index) {
+            if builder[value].op == Op::SpecConstantOp {
+                rewrite_constant(builder, value, visit);
+            }
+        }
+        for function in builder.reachable_functions() {
+            if let Some(body) = builder[function].body {
+                rewrite_region(builder, function, body, visit);
+            }
+        }
+    });
+}
+
+type Visit<'a> = &'a mut dyn FnMut(&mut Builder, Value) -> Rewrite;
+
+fn rewrite_region(builder: &mut Builder, function: Function, region: Region, visit: Visit<'_>) {
+    let room = Vec::with_capacity(builder[region].items.len());
+    builder.begin_region(function, region);
+    for item in std::mem::replace(&mut builder[region].items, room) {
+        match item {
+            Item::Node(node) => {
+                regions_of(builder, node).into_iter().for_each(|inner| rewrite_region(builder, function, inner, visit));
+                builder.begin_region(function, region);
+            }
+            Item::Inst(inst) => {
+                let count = builder[region].items.len();
+                builder.location = builder[inst].location;
+                match visit(builder, inst) {
+                    Rewrite::Keep => {}
+                    Rewrite::Remove => continue,
+                    Rewrite::Replace(new) if builder[region].items[count..].last() == Some(&Item::Inst(new)) => {
+                        builder[region].items.pop();
+                        let (op, operands) = (builder[new].op, Operands::from_slice(builder.operands(new)));
+                        builder.rewrite(inst, op, &operands);
+                    }
+                    Rewrite::Replace(new) => builder.rewrite(inst, Op::CopyObject, &[new.into()]),
+                }
+            }
+        }
+        builder[region].items.push(item);
+    }
+}
+
+fn rewrite_constant(builder: &mut Builder, constant: Value, visit: Visit<'_>) {
+    let (ty, operands) = (builder[constant].ty, Operands::from_slice(builder.operands(constant)));
+    let [Operand::Literal(op), operands @ ..] = &operands[..] else { return };
+    let plain = builder.new_inst(Op(*op as u16), ty, operands);
+    let result = match visit(builder, plain) {
+        Rewrite::Replace(new) => builder.new_inst(Op::CopyObject, ty, &[new.into()]),
+        Rewrite::Keep | Rewrite::Remove => plain,
+    };
+    for added in (plain.index()..builder.value_count()).map(Value::from_index) {
+        if !builder.is_global(added) {
+            let mut operands = Operands::from_slice(&[Operand::Literal(builder[added].op.0.into())]);
+            operands.extend_from_slice(builder.operands(added));
+            let target = if added == result { constant } else { added };
+            builder.rewrite(target, Op::SpecConstantOp, &operands);
+            builder[target].flags |= Flags::GLOBAL;
+        }
+    }
+}
