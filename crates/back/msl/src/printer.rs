@@ -1,7 +1,5 @@
 //! The printer's state, and the order of the output: types, constants, functions, and last the entry function.
 
-use std::fmt::Write;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoria_ir::{Function, Module, Terminator, Type, TypeKind, Value};
 use scoria_spirv::{Op, StorageClass};
@@ -114,11 +112,8 @@ impl<'m> Printer<'m> {
             parameters.push(format!("{ty} {}", self.name(param)));
         }
         parameters.extend(self.global_parameters(function).iter().map(|Parameter { ty, name }| format!("{ty} {name}")));
-        let mut text =
+        let text =
             format!("static inline {} {name}({}) {{\n", self.type_name(data.return_type)?, parameters.join(", "));
-        for &local in data.locals.iter().filter(|&&local| self.schedule.is_used(local)).collect::<Vec<_>>() {
-            _ = writeln!(text, "    {};", self.variable_declaration(local)?);
-        }
         Ok(text + &print_body(self, function)? + "}\n\n")
     }
 
@@ -145,7 +140,7 @@ impl<'m> Language<'m> for Printer<'m> {
     }
 
     fn name(&mut self, value: Value) -> String {
-        let module = self.module;
+        let (module, value) = (self.module, self.schedule.variable(value));
         let own = module.name(value).map(|name| &module[name]).filter(|name| !name.is_empty());
         // An anonymous block is named after its type.
         let block = || {

@@ -9,17 +9,24 @@
 
 mod body;
 mod expr;
+mod locals;
 mod namer;
+mod names;
+mod operators;
 mod schedule;
+mod swizzle;
 
 use std::fmt;
 
-use scoria_ir::{Location, Module, Terminator, Type, Value};
+use scoria_ir::{Location, Module, Node, Terminator, Type, Value};
 
 pub use body::print_body;
 pub use expr::Expr;
 pub use namer::Namer;
+pub use names::Names;
+pub use operators::{HoldsOld, assignment, binary_operator, store, unary_operator};
 pub use schedule::{Role, Schedule};
+pub use swizzle::{LANES, runs};
 
 /// Something that the target cannot express, or that its back end cannot yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +68,8 @@ pub enum Statement {
     Effects(Vec<String>),
     /// The same, but they go after the declaration of the instruction's value, which starts as the expression.
     Updated(Expr, Vec<String>),
+    /// The same, but the value starts unset.
+    Filled(Vec<String>),
 }
 
 /// A target language, as [`print_body`] needs it.
@@ -69,13 +78,39 @@ pub trait Language<'m> {
 
     fn schedule(&self) -> &Schedule;
 
-    /// The name of a value that has a variable.
+    /// The name of a value that has a variable, which is [`Schedule::variable`]'s.
     fn name(&mut self, value: Value) -> String;
 
     /// A name that no value has.
     fn fresh_name(&mut self, hint: &str) -> String;
 
     fn type_name(&mut self, ty: Type) -> Result<String>;
+
+    /// A declaration of `name`, without an initializer.
+    fn declarator(&mut self, ty: Type, name: &str) -> Result<String> {
+        Ok(format!("{} {name}", self.type_name(ty)?))
+    }
+
+    /// The declaration of a local, or of the variable that holds a value, without an initializer.
+    fn declaration(&mut self, variable: Value) -> Result<String> {
+        let name = self.name(variable);
+        self.declarator(held_type(self.module(), variable), &name)
+    }
+
+    /// The operator of `a op= b`, if an instruction may be written so.
+    fn compound_operator(&self, _inst: Value) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether `&&`, `||` and `?:` skip the operand that they do not need.
+    fn short_circuits(&self) -> bool {
+        true
+    }
+
+    /// The attribute that asks for a node's control, such as unrolling.
+    fn hint(&mut self, _node: Node) -> Option<&'static str> {
+        None
+    }
 
     /// The value where it is used: its name, or its definition if it is nested.
     fn operand(&mut self, value: Value) -> Result<Expr>;
@@ -87,4 +122,10 @@ pub trait Language<'m> {
 
     /// The statements, with their semicolons, for a `Halt` or `Unreachable` in a function that returns `ty`.
     fn halt(&mut self, terminator: &Terminator, ty: Type) -> Result<Vec<String>>;
+}
+
+/// The type of what a variable holds, or of any other value itself.
+pub fn held_type(module: &Module, value: Value) -> Type {
+    let ty = module.type_of(value);
+    module.pointee(ty).filter(|_| module[value].op == scoria_spirv::Op::Variable).unwrap_or(ty)
 }

@@ -8,24 +8,37 @@ pub struct Namer {
     taken: FxHashSet<String>,
     /// The last suffix given to each stem.
     suffixes: FxHashMap<String, u32>,
+    /// How many names have been made from no hint.
+    anonymous: u32,
 }
 
 impl Namer {
-    /// No reserved word may end in an underscore and a number.
     pub fn new(is_reserved: fn(&str) -> bool) -> Self {
-        Self { is_reserved, taken: FxHashSet::default(), suffixes: FxHashMap::default() }
+        Self { is_reserved, taken: FxHashSet::default(), suffixes: FxHashMap::default(), anonymous: 0 }
+    }
+
+    /// A namer for another scope of the same language.
+    #[must_use]
+    pub fn sibling(&self) -> Self {
+        Self::new(self.is_reserved)
+    }
+
+    pub fn reserve(&mut self, name: &str) {
+        self.taken.insert(name.to_owned());
     }
 
     /// A new identifier like `hint`. With no hint, it is an underscore and a number.
     pub fn name(&mut self, hint: &str) -> String {
-        // Compilers put a function's signature after its name. C++ reserves names with two underscores in a row.
-        let bare = hint.split_once('(').map_or(hint, |(name, _)| name);
-        let words = bare.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let mut stem = words.collect::<Vec<_>>().join("_");
-        if stem.starts_with(|first: char| first.is_ascii_digit()) {
-            stem.insert(0, 'n');
+        let mut stem = stem_of(hint);
+        if stem.is_empty() {
+            self.anonymous += 1;
+            return format!("_{}", self.anonymous);
         }
-        if !stem.is_empty() && !(self.is_reserved)(&stem) && self.taken.insert(stem.clone()) {
+        // No suffix would free a name that is reserved by its prefix.
+        if (self.is_reserved)(&stem) && (self.is_reserved)(&format!("{stem}_1")) {
+            stem.insert(0, '_');
+        }
+        if !(self.is_reserved)(&stem) && self.taken.insert(stem.clone()) {
             return stem;
         }
         let suffix = self.suffixes.entry(stem.clone()).or_default();
@@ -37,4 +50,18 @@ impl Namer {
             }
         }
     }
+}
+
+/// The words of a hint, joined by single underscores: GLSL and C++ reserve names with two in a row.
+fn stem_of(hint: &str) -> String {
+    // Compilers put a function's signature after its name.
+    let bare = hint.split_once('(').map_or(hint, |(name, _)| name);
+    let words = bare.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut stem = words.collect::<Vec<_>>().join("_");
+    if stem.starts_with(|first: char| first.is_ascii_digit()) {
+        stem.insert(0, 'n');
+    } else if bare.starts_with('_') && stem.starts_with(|first: char| first.is_ascii_lowercase()) {
+        stem.insert(0, '_');
+    }
+    stem
 }
