@@ -9,12 +9,17 @@
 
 mod body;
 mod expr;
+mod image;
 mod locals;
 mod namer;
 mod names;
 mod operators;
+mod prepare;
 mod schedule;
+pub mod shading;
+mod slots;
 mod swizzle;
+mod usage;
 
 use std::fmt;
 
@@ -22,11 +27,15 @@ use scoria_ir::{Location, Module, Node, Terminator, Type, Value};
 
 pub use body::print_body;
 pub use expr::Expr;
-pub use namer::Namer;
+pub use image::{ImageAccess, ImageAction, coordinate_count, image_type};
+pub use namer::{Namer, is_listed};
 pub use names::Names;
-pub use operators::{HoldsOld, assignment, binary_operator, store, unary_operator};
-pub use schedule::{Role, Schedule};
+pub use operators::{HoldsOld, assignment, binary_operator, compound_operator, store, unary_operator};
+pub use prepare::prepare;
+pub use schedule::{Role, Schedule, is_path};
+pub use slots::{Claim, assign_slots};
 pub use swizzle::{LANES, runs};
+pub use usage::{Usage, VariableUse, sampler_of};
 
 /// Something that the target cannot express, or that its back end cannot yet.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -65,3 +65,8 @@ fn stem_of(hint: &str) -> String {
     }
     stem
 }
+
+/// Whether `words`, each of which has a space on both sides, has `name`.
+pub fn is_listed(words: &str, name: &str) -> bool {
+    words.contains(&[" ", name, " "].concat())
+}

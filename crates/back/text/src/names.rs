@@ -14,12 +14,13 @@ pub struct Names<'m> {
     functions: FxHashMap<Function, CompactString>,
     structs: FxHashMap<Type, CompactString>,
     members: FxHashMap<Type, Vec<String>>,
+    constant_ids: FxHashMap<u32, Value>,
 }
 
 impl<'m> Names<'m> {
     pub fn new(module: &'m Module, is_reserved: fn(&str) -> bool) -> Self {
-        let (values, functions, structs, members) = Default::default();
-        Self { module, namer: Namer::new(is_reserved), values, functions, structs, members }
+        let (values, functions, structs, members, constant_ids) = Default::default();
+        Self { module, namer: Namer::new(is_reserved), values, functions, structs, members, constant_ids }
     }
 
     fn hint(&self, name: Option<Name>) -> &'m str {
@@ -29,6 +30,16 @@ impl<'m> Names<'m> {
     pub fn value(&mut self, value: Value) -> Expr {
         let hint = self.hint(self.module.name(value));
         self.values.entry(value).get_or_insert_with(|| Expr::atom(self.namer.name(hint))).clone()
+    }
+
+    /// The name of a value, if it has been given one.
+    pub fn known(&self, value: Value) -> Option<Expr> {
+        self.values.get(value)?.clone()
+    }
+
+    /// The specialization constant that was first named with this id, which may be `constant`.
+    pub fn first_with_id(&mut self, id: u32, constant: Value) -> Value {
+        *self.constant_ids.entry(id).or_insert(constant)
     }
 
     /// Makes a value stand for an expression of the target's own, such as a built-in variable.
@@ -67,9 +78,11 @@ impl<'m> Names<'m> {
         self.members[&ty].get(index as usize).map_or("", String::as_str)
     }
 
-    /// Names the members of a block that puts them in the global scope.
-    pub fn make_members_global(&mut self, ty: Type) {
-        self.members.insert(ty, member_names(self.module, ty, &mut self.namer));
+    /// Names the members of a block that puts them in the global scope, unless they have names. Says whether it did.
+    pub fn make_members_global(&mut self, ty: Type) -> bool {
+        let is_new = !self.members.contains_key(&ty);
+        self.members.entry(ty).or_insert_with(|| member_names(self.module, ty, &mut self.namer));
+        is_new
     }
 }
 

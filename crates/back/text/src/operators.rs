@@ -30,6 +30,12 @@ pub fn binary_operator(op: Op) -> Option<&'static str> {
     })
 }
 
+/// The operators of [`binary_operator`] that `=` can follow.
+pub fn compound_operator(op: Op) -> Option<&'static str> {
+    binary_operator(op)
+        .filter(|operator| matches!(*operator, "+" | "-" | "*" | "/" | "%" | "<<" | ">>" | "&" | "|" | "^"))
+}
+
 /// The operator that C has for an instruction with one operand.
 pub fn unary_operator(op: Op) -> Option<&'static str> {
     Some(match op {

@@ -103,16 +103,14 @@ impl<'a> Walk<'a> {
         let is_same_statement = facts.uses == 0 || facts.target.map(|it| it.time) == target.map(|it| it.time);
         facts.target = target.filter(|_| is_same_statement);
         facts.uses += 1;
-        if facts.uses == 1 && !self.module.is_data(self.module[value].ty) {
+        if facts.uses == 1 && is_path(self.module, value) {
             self.note_indices(value);
         }
     }
 
     fn note_indices(&mut self, path: Value) {
         for operand in self.module.value_operands(path) {
-            if !std::mem::replace(&mut self.facts[operand].is_in_path, true)
-                && !self.module.is_data(self.module[operand].ty)
-            {
+            if !std::mem::replace(&mut self.facts[operand].is_in_path, true) && is_path(self.module, operand) {
                 self.note_indices(operand);
             }
         }
@@ -288,6 +286,18 @@ impl<'a> Walk<'a> {
     fn locals_named(&self, inst: Value) -> impl Iterator<Item = Value> + use<'a> {
         let module = self.module;
         module.value_operands(inst).map(|operand| root_of(module, operand)).filter(|&root| is_local(module, root))
+    }
+}
+
+/// Whether an instruction gives a handle or a pointer that no variable can hold.
+pub fn is_path(module: &Module, value: Value) -> bool {
+    let ty = module[value].ty;
+    match module[ty] {
+        TypeKind::Void | TypeKind::Scalar(_) | TypeKind::Vector { .. } => false,
+        TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
+            matches!(module[value].op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
+        }
+        _ => !module.is_data(ty),
     }
 }
 

@@ -1,20 +1,34 @@
 //! Steps that several back ends take before they print. Each trades something that SPIR-V can say for what a C-like
 //! language can, so the result is for a printer, and need not be valid SPIR-V.
 
+mod addresses;
+mod annotations;
 mod bind_arguments;
+mod chain;
 mod entry_point;
 mod expand;
+mod fallthrough;
 mod position;
+mod raw_buffers;
 mod rewrite;
 mod signs;
 mod term;
+mod tidy;
+mod whole_accesses;
 
+pub use addresses::compute_addresses;
+pub use annotations::{drop_annotations, is_printf};
 pub use bind_arguments::bind_arguments;
-pub use entry_point::{built_in_input, isolate_entry_point};
+pub use chain::{Chain, with_element};
+pub use entry_point::{built_in_input, isolate_entry_point, prepend_to_entry, store_output_initializers};
 pub use expand::expand;
+pub use fallthrough::remove_fallthrough;
 pub use position::{DepthRange, fix_position};
-pub use rewrite::{Rewrite, rewrite};
-pub use signs::{match_signs, reinterpret, with_sign};
+pub use raw_buffers::{Addressing, BYTE_POINTER, Refusal, address_raw, is_uniform_buffer};
+pub use rewrite::{Rewrite, change_operand, change_result, rewrite};
+pub use signs::{give_sign, match_signs, reinterpret, with_sign};
 pub use term::{Formula, Term};
+pub use tidy::{shuffle, tidy_constructors};
+pub use whole_accesses::split_whole_accesses;
 
 pub use crate::support::{is_resource, origin};

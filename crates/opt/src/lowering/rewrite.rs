@@ -1,8 +1,9 @@
 //! The walk that most lowerings are: look at each instruction, and perhaps put other code in its place.
 
-use scoria_ir::{Builder, Flags, Function, Id, Item, Module, Operand, Operands, Region, Value};
+use scoria_ir::{Builder, Flags, Function, Id, Item, Module, Operand, Operands, Region, Type, Value};
 use scoria_spirv::Op;
 
+use super::{Formula, Term};
 use crate::support::regions_of;
 
 /// What becomes of an instruction. Code that was added while deciding comes before it.
@@ -56,6 +57,8 @@ fn rewrite_region(builder: &mut Builder, function: Function, region: Region, vis
                         builder[region].items.pop();
                         let (op, operands) = (builder[new].op, Operands::from_slice(builder.operands(new)));
                         builder.rewrite(inst, op, &operands);
+                        let decorations = builder[new].flags.decorations();
+                        builder[inst].flags |= decorations;
                     }
                     Rewrite::Replace(new) => builder.rewrite(inst, Op::CopyObject, &[new.into()]),
                 }
@@ -82,4 +85,33 @@ fn rewrite_constant(builder: &mut Builder, constant: Value, visit: Visit<'_>) {
             builder[target].flags |= Flags::GLOBAL;
         }
     }
+}
+
+/// Passes an instruction's operand through a formula, if it has a value at that position.
+pub fn change_operand(
+    builder: &mut Builder,
+    inst: Value,
+    position: Option<usize>,
+    change: impl for<'f, 'b> FnOnce(Term<'f, 'b>) -> Term<'f, 'b>,
+) {
+    if let Some((position, operand)) = position.and_then(|position| Some((position, builder.arg(inst, position)?))) {
+        let changed = change(Formula::new(builder).term(operand)).value();
+        builder.operands_mut(inst)[position] = changed.into();
+    }
+}
+
+/// Has an instruction give the type `natural`, from which a formula makes its own.
+pub fn change_result(
+    builder: &mut Builder,
+    inst: Value,
+    natural: Type,
+    change: impl for<'f, 'b> FnOnce(Term<'f, 'b>) -> Term<'f, 'b>,
+) -> Rewrite {
+    if natural == builder[inst].ty {
+        return Rewrite::Keep;
+    }
+    let copy = builder.clone_inst(inst);
+    builder[copy].ty = natural;
+    builder.place(copy);
+    Rewrite::Replace(change(Formula::new(builder).term(copy)).value())
 }

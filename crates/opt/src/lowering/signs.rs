@@ -2,10 +2,10 @@
 //! in type; in C the types decide. Afterwards an operator on an instruction's operands gives the instruction's type.
 
 use scoria_ir::eval::Scalar;
-use scoria_ir::{Builder, Module, Operand, Operands, Type, Value};
+use scoria_ir::{Builder, Module, Operand, Type, Value};
 use scoria_spirv::{GlslStd450, Op};
 
-use super::{Rewrite, rewrite};
+use super::{Rewrite, change_result, rewrite};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sign {
@@ -58,15 +58,15 @@ pub fn match_signs(module: &mut Module) {
                 builder.operands_mut(inst)[position] = Operand::Value(reinterpret(builder, operand, is_signed));
             }
         }
-        let (op, ty) = (builder[inst].op, builder[inst].ty);
-        let natural = with_sign(builder, ty, is_signed);
-        if natural == ty {
-            return Rewrite::Keep;
-        }
-        let operands = Operands::from_slice(builder.operands(inst));
-        let result = builder.inst(op, natural, &operands);
-        Rewrite::Replace(builder.op(Op::Bitcast, ty, &[result]))
+        give_sign(builder, inst, is_signed)
     });
+}
+
+/// Has an instruction give integers with this sign, which are then taken as its own type.
+pub fn give_sign(builder: &mut Builder, inst: Value, is_signed: bool) -> Rewrite {
+    let ty = builder[inst].ty;
+    let natural = with_sign(builder, ty, is_signed);
+    change_result(builder, inst, natural, |result| result.apply(Op::Bitcast, ty, &[]))
 }
 
 /// That of the result, or for a comparison that of an operand which cannot simply be respelled.

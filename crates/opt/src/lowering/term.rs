@@ -103,11 +103,37 @@ impl Term<'_, '_> {
         self.formula.term(other.beside(self))
     }
 
+    /// Another value as a term of the same formula.
+    #[must_use]
+    pub fn beside_it(self, value: Value) -> Self {
+        self.formula.term(value)
+    }
+
     /// A lane, column or member. A scalar is its own only part.
     #[must_use]
     pub fn part(self, index: u32) -> Self {
         let (ty, mut builder) = (self.ty(), self.formula.builder());
         if builder.as_scalar(ty).is_some() { self } else { self.formula.term(builder.extract(self.value, index)) }
+    }
+
+    /// Its first `count` lanes, with zeros for those that it lacks.
+    #[must_use]
+    pub fn resized(self, count: u32) -> Self {
+        let (scalar, own) = self.lanes();
+        if count == 1 || count <= own {
+            let some = || super::shuffle(&mut self.formula.builder(), Type::scalar(scalar), self.value, 0..count);
+            return if count == 1 { self.part(0) } else { self.formula.term(some()) };
+        }
+        let zero = self.formula.term(self.formula.builder().const_scalar(scalar, 0));
+        self.followed_by(&vec![zero; (count - own) as usize])
+    }
+
+    /// The vector of its lanes and then these scalars.
+    #[must_use]
+    pub fn followed_by(self, scalars: &[Self]) -> Self {
+        let (scalar, own) = self.lanes();
+        let ty = self.formula.builder().lanes_type(scalar, own + scalars.len() as u32);
+        self.apply(Op::CompositeConstruct, ty, scalars)
     }
 
     /// Any instruction with this as its first operand.
@@ -127,7 +153,7 @@ impl Term<'_, '_> {
     /// The same bits, with each lane taken as a `scalar` of the same width.
     #[must_use]
     pub fn bits_as(self, scalar: Scalar) -> Self {
-        if self.lanes().0 == scalar { self } else { self.apply(Op::Bitcast, self.type_with(scalar), &[]) }
+        if self.lanes().0 == scalar { self } else { self.convert(Op::Bitcast, scalar) }
     }
 
     /// The same number as a `scalar`, as a cast in C gives it.
@@ -145,7 +171,14 @@ impl Term<'_, '_> {
             _ if own.is_signed() => Op::SConvert,
             _ => Op::UConvert,
         };
-        self.apply(op, self.type_with(scalar), &[])
+        self.convert(op, scalar)
+    }
+
+    /// A constant stays one, since some operands must be.
+    fn convert(self, op: Op, scalar: Scalar) -> Self {
+        let ty = self.type_with(scalar);
+        let folded = self.formula.builder().fold_op(op, ty, &[self.value]);
+        folded.map_or_else(|| self.apply(op, ty, &[]), |constant| self.formula.term(constant))
     }
 
     #[must_use]

@@ -28,6 +28,7 @@ pub(crate) fn holds_resource(module: &Module, ty: Type) -> bool {
 pub(crate) fn derives(module: &Module, inst: Value) -> bool {
     match module[inst].op {
         Op::AccessChain | Op::InBoundsAccessChain | Op::SampledImage | Op::Image | Op::ImageTexelPointer => true,
+        crate::lowering::BYTE_POINTER => module.arg(inst, 0).is_some(),
         Op::CopyObject => module.pointer_class(module[inst].ty).is_some() || is_resource(module, module[inst].ty),
         Op::Load => {
             let class = module.arg(inst, 0).and_then(|pointer| module.pointer_class(module[pointer].ty));

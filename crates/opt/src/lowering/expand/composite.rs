@@ -3,11 +3,16 @@
 use scoria_ir::{Builder, Member, Module, StructData, Type, TypeKind, Value, Values};
 use scoria_spirv::Op;
 
-use super::Functions;
+use super::{Expansion, Functions};
 use crate::lowering::Rewrite;
 
 /// The longest array that is filled by listing its elements.
 const MOST_LISTED: u32 = 1 << 16;
+
+pub(super) const SELECT_LANES: Expansion = (Some("spvSelect"), |formula, ty, args| {
+    let lane = |lane: u32| args[0].part(lane).select(args[1].part(lane), args[2].part(lane));
+    formula.construct(ty, (0..args[0].lanes().1).map(lane))
+});
 
 pub(super) fn expand(builder: &mut Builder, functions: &mut Functions, inst: Value) -> Option<Rewrite> {
     let (ty, args) = (builder[inst].ty, builder.value_operands(inst).collect::<Values>());

@@ -15,6 +15,7 @@ pub(super) fn core(op: Op) -> Option<Expansion> {
         Op::BitFieldSExtract | Op::BitFieldUExtract => {
             (Some("spvExtractBits"), |_, _, args| extract_bits(args[0], args[1], args[2]))
         }
+        Op::Bitcast => (Some("spvBitcast"), regroup_bits),
         Op::IAddCarry => (Some("spvAddWithCarry"), |formula, ty, args| {
             let (a, b) = (signed(args[0], false), signed(args[1], false));
             let sum = a + b;
@@ -115,4 +116,19 @@ fn add_saturating<'f, 'b>(a: Term<'f, 'b>, b: Term<'f, 'b>) -> Term<'f, 'b> {
     let (sum, greatest) = (sum.bits_as(scalar), scalar.mask() >> 1);
     let limit = a.less(0).select(a.with_bits(!greatest), a.with_bits(greatest));
     ((a ^ sum) & (b ^ sum)).less(0).select(limit, sum)
+}
+
+/// A bit cast between types whose lanes differ in width. Earlier lanes are the lower bits.
+fn regroup_bits<'f, 'b>(formula: &'f Formula<'b>, ty: Type, args: &[Term<'f, 'b>]) -> Term<'f, 'b> {
+    let (result, count) = formula.builder().lanes(ty).unwrap_or((Scalar::U32, 1));
+    let (source, wanted) = (signed(args[0], false), Scalar::int(result.width(), false).unwrap_or(result));
+    let (from, to) = (source.lanes().0.width(), wanted.width());
+    let lane = |lane: u32| match to / from {
+        0 => (source.part(lane * to / from) >> (lane * to % from) as i32).to(wanted),
+        pieces => {
+            let piece = |index: u32| source.part(lane * pieces + index).to(wanted);
+            (1..pieces).fold(piece(0), |word, index| word | piece(index) << (index * from) as i32)
+        }
+    };
+    formula.construct(ty, (0..count).map(|index| lane(index).bits_as(result)))
 }

@@ -32,6 +32,9 @@ pub fn expand(module: &mut Module, lacks: &dyn Fn(&Module, Value) -> bool) {
                 return Rewrite::Replace(store_second_result(builder, &mut functions, function, &args, lacks));
             }
             Some(function) => float::extended(function),
+            None if op == Op::Select && builder.part_count(builder[args[0]].ty).is_some() => {
+                Some(composite::SELECT_LANES)
+            }
             None => integer::core(op).or_else(|| float::core(op)),
         };
         match expansion {
