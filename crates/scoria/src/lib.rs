@@ -48,3 +48,7 @@ pub use source::{Include, Includer, Source};
 pub use specialize::ConstantValue;
 pub use stage::Stage;
 pub use target::Target;
+#[cfg(feature = "to-glsl")]
+pub use translate::glsl::{Glsl, GlslBinding, GlslDialect, GlslOptions};
+#[cfg(feature = "to-hlsl")]
+pub use translate::hlsl::{Hlsl, HlslBinding, HlslOptions};

@@ -1,5 +1,10 @@
 //! From a module to source for another graphics API. Each target has a cargo feature and a file.
 
+#[cfg(feature = "to-glsl")]
+pub(crate) mod glsl;
+#[cfg(feature = "to-hlsl")]
+pub(crate) mod hlsl;
+
 use crate::{Diagnostic, Error, Location, Module, Severity};
 
 fn read(module: &Module) -> Result<scoria_ir::Module, Error> {

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use scoria::{Compiler, DebugInfo, Error, Module, Optimization, Options, Target};
+use scoria::{Compiler, DebugInfo, Diagnostic, Error, Module, Optimization, Options, Target};
 use serde_json::{Map, Value};
 
 use super::input::{Input, InputArgs};
 use super::metal::MetalArgs;
 use super::optimize::OptimizeArgs;
 use super::report::{Report, Style, plain_error};
+use super::translate::{Request, TranslateArgs};
 use crate::failure::Outcome;
 use crate::trace::Trace;
 use crate::{c_array, io};
@@ -56,6 +57,8 @@ pub(super) struct Args {
     #[arg(long, help_heading = "Source")]
     invert_y: bool,
     #[command(flatten)]
+    translate: TranslateArgs,
+    #[command(flatten)]
     metal: MetalArgs,
     #[command(flatten)]
     trace: Trace,
@@ -71,6 +74,10 @@ enum Format {
     CHeader,
     /// Metal Shading Language (.metal).
     Msl,
+    /// GLSL for Vulkan, or with --opengl for OpenGL (.glsl).
+    Glsl,
+    /// HLSL (.hlsl).
+    Hlsl,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
@@ -89,6 +96,8 @@ impl Args {
         self.to.unwrap_or(match self.output.as_ref().and_then(|path| path.rsplit_once('.')) {
             Some((_, "spvasm")) => Format::Spvasm,
             Some((_, "metal")) => Format::Msl,
+            Some((_, "glsl")) => Format::Glsl,
+            Some((_, "hlsl")) => Format::Hlsl,
             Some((_, "h")) => Format::CHeader,
             _ => Format::Spirv,
         })
@@ -110,12 +119,13 @@ impl Args {
         options.debug_info = match (self.debug, self.strip_debug) {
             (true, _) => DebugInfo::Lines,
             (_, true) => DebugInfo::None,
-            // Lines let an error say where the source has what Metal lacks.
-            _ if self.format() == Format::Msl => DebugInfo::Lines,
+            // Lines let an error say where the source has what the target lacks.
+            _ if matches!(self.format(), Format::Msl | Format::Glsl | Format::Hlsl) => DebugInfo::Lines,
             _ => DebugInfo::Names,
         };
         (options.preserve_bindings, options.preserve_interface) = (self.preserve_bindings, self.preserve_interface);
-        options.invert_y = self.invert_y;
+        // A translation negates it itself, which works for a module too.
+        options.invert_y = self.invert_y && !matches!(self.format(), Format::Glsl | Format::Hlsl);
         options.validate_each_pass = self.trace.validate_after_all;
         options
     }
@@ -132,11 +142,11 @@ impl Args {
                 compiler.preprocess(source).map(|done| (done.text.into(), done.warnings))
             }
             Input::Module(_) if self.preprocess => Err(plain_error("a module cannot be preprocessed")),
-            _ => input.compile(&mut compiler).and_then(|done| {
+            _ => input.compile(&mut compiler).and_then(|mut done| {
                 if self.optimize.opt_limit.is_some() && !self.json {
                     io::complain(&format!("{} rewrites\n", done.rewrites));
                 }
-                Ok((self.contents(&done.module, &mut results)?, done.warnings))
+                Ok((self.contents(&done.module, &mut results, &mut done.warnings)?, done.warnings))
             }),
         };
         let (contents, warnings) = report.take(file, result)?;
@@ -151,7 +161,14 @@ impl Args {
     }
 
     /// `results` gets what the JSON report should add.
-    fn contents(&self, module: &Module, results: &mut Map<String, Value>) -> Result<Vec<u8>, Error> {
+    fn contents(
+        &self,
+        module: &Module,
+        results: &mut Map<String, Value>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<u8>, Error> {
+        self.translate.check(self.format() == Format::Glsl, self.format() == Format::Hlsl)?;
+        let request = Request { module, entry: &self.input.entry, flip_y: self.invert_y };
         if self.metal.is_given() && self.format() != Format::Msl {
             return Err(plain_error("`--layout` and the `--msl-…` flags need `--to msl`"));
         }
@@ -159,6 +176,8 @@ impl Args {
             Format::Spirv => module.to_bytes(),
             Format::Spvasm => module.disassemble()?.into(),
             Format::Msl => self.metal.translate(&self.file, module, &self.input.entry, results)?.into(),
+            Format::Glsl => self.translate.glsl(&request, results, warnings)?.into(),
+            Format::Hlsl => self.translate.hlsl(&request, results, warnings)?.into(),
             Format::CHeader => {
                 let name = self.variable_name.clone().unwrap_or_else(|| c_array::identifier_like(self.base_name()));
                 let words = c_array::hex_words(module.words(), 8, "    ");

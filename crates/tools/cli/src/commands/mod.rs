@@ -9,6 +9,7 @@ mod reduce;
 mod reflect;
 mod report;
 mod run;
+mod translate;
 
 use clap::Parser;
 

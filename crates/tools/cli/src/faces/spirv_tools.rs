@@ -26,6 +26,8 @@ pub(super) fn parse(
     while let Some(word) = args.next() {
         match word.split_once('=').map_or(word.as_str(), |(flag, _)| flag) {
             "-h" | "--help" => return io::print(help).map(|()| Parsed::Answered),
+            // `spirv-cross` has a `--version` that takes a number.
+            "--version" if apply("--version", &word, &mut args)? => {}
             "--version" => {
                 return io::print(concat!("Scoria ", env!("CARGO_PKG_VERSION"), "\n")).map(|()| Parsed::Answered);
             }

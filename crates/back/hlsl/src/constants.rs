@@ -1,0 +1,61 @@
+//! Literals and constructors.
+
+use scoria_ir::eval::Scalar;
+use scoria_ir::{Type, TypeKind};
+use scoria_text::shading::{float_digits, listed_count};
+use scoria_text::{Expr, Language, Result};
+
+use crate::printer::Printer;
+
+impl Printer<'_> {
+    pub(crate) fn number(&mut self, scalar: Scalar, bits: u64) -> Result<Expr> {
+        let (name, signed) = (self.scalar_name(scalar)?, scalar.sign_extend(bits));
+        let digits = scalar.is_float().then(|| float_digits(scalar, bits)).flatten();
+        Ok(match (scalar, digits) {
+            (Scalar::Bool, _) => Expr::atom(if bits == 0 { "false" } else { "true" }),
+            (Scalar::F32, Some(digits)) => Expr::atom(digits + "f"),
+            (Scalar::F64, Some(digits)) => Expr::atom(digits + "L"),
+            (_, Some(digits)) => Expr::format(format_args!("{name}({digits}f)")),
+            (Scalar::F32, None) => Expr::format(format_args!("asfloat({bits:#x}u)")),
+            _ if scalar.is_float() => {
+                Expr::call(name, &[self.number(Scalar::F32, Scalar::F32.encode(scalar.decode(bits)))?])
+            }
+            // The digits of the least integer do not fit its type.
+            (Scalar::I32, _) if signed == i32::MIN.into() => Expr::atom("int(0x80000000u)"),
+            (Scalar::I64, _) if signed == i64::MIN => Expr::atom("int64_t(0x8000000000000000ul)"),
+            (Scalar::I32, _) => Expr::format(format_args!("{signed}")),
+            (Scalar::U32, _) => Expr::format(format_args!("{bits}u")),
+            (Scalar::I64, _) => Expr::format(format_args!("{signed}l")),
+            (Scalar::U64, _) => Expr::format(format_args!("{bits}ul")),
+            _ if scalar.is_signed() => Expr::format(format_args!("{name}({signed})")),
+            _ => Expr::format(format_args!("{name}({bits})")),
+        })
+    }
+
+    /// A constructor must list every lane, where a cast repeats one. An array or a struct is a list in braces.
+    pub(crate) fn composite(&mut self, ty: Type, parts: &[Expr]) -> Result<Expr> {
+        Ok(match (self.module[ty], parts) {
+            (TypeKind::Struct(_), []) => self.zero_of(ty)?,
+            (TypeKind::Array { .. } | TypeKind::Struct(_), _) => {
+                Expr::format(format_args!("{{ {} }}", Expr::list(parts)))
+            }
+            (_, [only]) => self.cast(only, ty)?,
+            _ => Expr::call(&self.type_name(ty)?, parts),
+        })
+    }
+
+    fn cast(&mut self, expr: &Expr, ty: Type) -> Result<Expr> {
+        Ok(expr.prefix(&format!("({})", self.type_name(ty)?)))
+    }
+
+    pub(crate) fn zero_of(&mut self, ty: Type) -> Result<Expr> {
+        match self.module[ty] {
+            TypeKind::Scalar(scalar) => self.number(scalar, 0),
+            TypeKind::Array { element, .. } => {
+                let parts = vec![self.zero_of(element)?; listed_count(self.module, ty)?];
+                self.composite(ty, &parts)
+            }
+            _ => self.cast(&Expr::atom("0"), ty),
+        }
+    }
+}

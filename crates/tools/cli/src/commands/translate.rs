@@ -1,0 +1,123 @@
+//! `scoria compile --to glsl` and `--to hlsl`: their flags, and the report for a host.
+
+use scoria::{Diagnostic, Error, GlslDialect, GlslOptions, HlslOptions, Module};
+use serde_json::{Map, Value, json};
+
+use super::report::plain_error;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "GLSL and HLSL output")]
+pub(super) struct TranslateArgs {
+    /// Write GLSL for this version of OpenGL, not for Vulkan: 330 to 460, or 300es to 320es.
+    #[arg(long, value_name = "VERSION", value_parser = dialect)]
+    opengl: Option<GlslDialect>,
+    /// For OpenGL, make push constants a uniform block, not a plain uniform.
+    #[arg(long, requires = "opengl")]
+    push_constants_as_block: bool,
+    /// For OpenGL, always declare gl_PerVertex, as separable programs must.
+    #[arg(long, requires = "opengl")]
+    separate_shader_objects: bool,
+    /// The shader model of HLSL, from 5.0 to 6.6; 6.0 by default.
+    #[arg(long, value_name = "M.N", value_parser = shader_model)]
+    shader_model: Option<(u8, u8)>,
+    /// For HLSL, add the bases in the constant buffer SPIRV_Cross_VertexInfo to the vertex and instance indices.
+    #[arg(long)]
+    add_base_indices: bool,
+    /// Convert the output position's depth: for GLSL to OpenGL's range, and for HLSL from it.
+    #[arg(long)]
+    fix_clip_space: bool,
+}
+
+/// What every target is told.
+pub(super) struct Request<'a> {
+    pub(super) module: &'a Module,
+    pub(super) entry: &'a str,
+    pub(super) flip_y: bool,
+}
+
+impl Request<'_> {
+    /// A module's only entry point needs no choosing, whatever its name.
+    fn entry_point(&self) -> Option<String> {
+        let reflection = scoria_interface::reflect(self.module.words()).ok()?;
+        (reflection.entry_points.len() > 1).then(|| self.entry.to_owned())
+    }
+}
+
+fn dialect(text: &str) -> Result<GlslDialect, &'static str> {
+    let dialect = match text.strip_suffix("es") {
+        Some(number) => number.trim_end().parse().map(GlslDialect::OpenGlEs),
+        None => text.parse().map(GlslDialect::OpenGl),
+    };
+    dialect.map_err(|_| "expected a version such as 330 or 310es")
+}
+
+fn shader_model(text: &str) -> Result<(u8, u8), &'static str> {
+    let model = text.split_once(['.', '_']).and_then(|(major, minor)| Some((major.parse().ok()?, minor.parse().ok()?)));
+    model.ok_or("expected a shader model such as 6.0")
+}
+
+impl TranslateArgs {
+    /// Refuses the flags of a target that was not asked for.
+    pub(super) fn check(&self, to_glsl: bool, to_hlsl: bool) -> Result<(), Error> {
+        let rules = [
+            (self.opengl.is_some() && !to_glsl, "`--opengl` needs `--to glsl`"),
+            (self.shader_model.is_some() && !to_hlsl, "`--shader-model` needs `--to hlsl`"),
+            (self.add_base_indices && !to_hlsl, "`--add-base-indices` needs `--to hlsl`"),
+            (self.fix_clip_space && !to_glsl && !to_hlsl, "`--fix-clip-space` needs `--to glsl` or `--to hlsl`"),
+        ];
+        rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, message)| Err(plain_error(message)))
+    }
+
+    pub(super) fn glsl(
+        &self,
+        request: &Request<'_>,
+        results: &mut Map<String, Value>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<String, Error> {
+        let mut options = GlslOptions::default();
+        options.dialect = self.opengl.unwrap_or_default();
+        options.entry_point = request.entry_point();
+        options.flip_y = request.flip_y;
+        options.fix_clip_space = self.fix_clip_space;
+        options.push_constants_as_block = self.push_constants_as_block;
+        options.separate_shader_objects = self.separate_shader_objects;
+        let glsl = request.module.to_glsl(&options)?;
+        let bindings = glsl.bindings.iter().map(|found| {
+            let ((set, binding), (sampler_set, sampler_binding)) = (found.descriptor.unzip(), found.sampler.unzip());
+            without_nulls(json!({
+                "name": found.name, "set": set, "binding": binding, "sampler_set": sampler_set,
+                "sampler_binding": sampler_binding, "slot": found.slot,
+            }))
+        });
+        results.insert("glsl".into(), json!({ "bindings": bindings.collect::<Value>() }));
+        warnings.extend(glsl.warnings);
+        Ok(glsl.source)
+    }
+
+    pub(super) fn hlsl(
+        &self,
+        request: &Request<'_>,
+        results: &mut Map<String, Value>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<String, Error> {
+        let mut options = HlslOptions::default();
+        options.shader_model = self.shader_model.unwrap_or(options.shader_model);
+        options.entry_point = request.entry_point();
+        options.flip_y = request.flip_y;
+        options.fix_clip_space = self.fix_clip_space;
+        options.add_base_indices = self.add_base_indices;
+        let hlsl = request.module.to_hlsl(&options)?;
+        let bindings = hlsl.bindings.iter().map(|found| {
+            let ((set, binding), register) = (found.descriptor.unzip(), format!("{}{}", found.class, found.register));
+            without_nulls(json!({ "name": found.name, "set": set, "binding": binding, "register": register, "space": found.space }))
+        });
+        results.insert("hlsl".into(), json!({ "bindings": bindings.collect::<Value>() }));
+        warnings.extend(hlsl.warnings);
+        Ok(hlsl.source)
+    }
+}
+
+pub(super) fn without_nulls(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+    object
+}
