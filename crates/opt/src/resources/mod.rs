@@ -33,11 +33,35 @@ impl std::error::Error for Unresolved {}
 
 /// Leaves no resource in a variable, an aggregate, a join or a function's result. A module that has none there is not
 /// changed. Every declared resource and stage variable stays.
+///
+/// A call whose pointer argument logical addressing forbids is inlined too. And until this has run, the first operand
+/// of `OpImageTexelPointer` may be an image that was loaded from such a variable, rather than a pointer to one.
 pub fn resolve_resources(module: &mut Module) -> Result<(), Unresolved> {
     let functions = module.reachable_functions();
     if !functions.iter().any(|&function| hides_resources(module, function)) {
         return Ok(());
     }
+    resolve(module, functions)?;
+    point_to_images(module);
+    Ok(())
+}
+
+fn point_to_images(module: &mut Module) {
+    let mut texel_pointers = Vec::new();
+    for body in module.reachable_functions().into_iter().filter_map(|function| module[function].body) {
+        module.walk_insts(body, &mut |inst| {
+            texel_pointers.extend((module[inst].op == Op::ImageTexelPointer).then_some(inst))
+        });
+    }
+    for inst in texel_pointers {
+        let load = module.arg(inst, 0).filter(|&image| module[image].op == Op::Load);
+        if let Some(pointer) = load.and_then(|load| module.arg(load, 0)) {
+            module.operands_mut(inst)[0] = pointer.into();
+        }
+    }
+}
+
+fn resolve(module: &mut Module, functions: Vec<Function>) -> Result<(), Unresolved> {
     for &function in &functions {
         module[function].control = FunctionControl(module[function].control.0 & !FunctionControl::DontInline.0);
     }
@@ -100,6 +124,17 @@ fn is_buffer_parameter(module: &Module, param: Value) -> bool {
         && !module.capabilities.iter().any(allows_variable_pointers)
 }
 
+/// Whether a call may not take `argument`: a pointer must be a whole variable, in a class that calls can pass.
+fn is_forbidden_argument(module: &Module, argument: Value) -> bool {
+    use StorageClass as Class;
+    match module.pointer_class(module[argument].ty) {
+        None | Some(Class::UniformConstant | Class::PhysicalStorageBuffer) => false,
+        _ if module.capabilities.iter().any(allows_variable_pointers) => false,
+        Some(Class::Function | Class::Private | Class::Workgroup) => module[argument].op == Op::AccessChain,
+        Some(_) => true,
+    }
+}
+
 fn hides_resources(module: &Module, function: Function) -> bool {
     let data = &module[function];
     let mut found = data.params.iter().any(|&param| is_buffer_parameter(module, param))
@@ -108,6 +143,8 @@ fn hides_resources(module: &Module, function: Function) -> bool {
     module.walk_insts(body, &mut |inst| {
         let is_plain = |value: Value| matches!(module[module[value].ty], TypeKind::Scalar(_) | TypeKind::Vector { .. });
         found = found || module.value_operands(inst).any(|value| !is_plain(value) && is_hidden(module, value));
+        found |= module[inst].op == Op::FunctionCall
+            && module.value_operands(inst).any(|argument| is_forbidden_argument(module, argument));
     });
     found
 }
