@@ -24,6 +24,7 @@ impl Dialect for Glsl {
             line_sets_previous: version.is_some_and(|version| version.number < 300),
             redefinition_is_error: true,
             file_is_number: true,
+            expands_before_pasting: false,
         }
     }
 }

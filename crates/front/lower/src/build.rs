@@ -61,7 +61,8 @@ impl Program {
                 if matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight) {
                     expr.precision = self[left].precision;
                 }
-                expr.traits |= Traits::GUARDED.when(matches!(op, BinaryOp::Divide | BinaryOp::Modulo));
+                expr.traits |=
+                    Traits::GUARDED.when(matches!(op, BinaryOp::Divide | BinaryOp::Modulo | BinaryOp::Remainder));
                 // Lowering walks a chain such as `a + b + c` in a loop.
                 if matches!(self[left].kind, ExprKind::Binary(..)) && expr.constness == Constness::Runtime {
                     expr.depth = self[left].depth.max(self[right].depth.saturating_add(1));
@@ -350,7 +351,16 @@ fn leaf(kind: ExprKind, ty: Type, span: Span) -> Expr {
     use ExprKind::*;
     let never_constant = matches!(
         kind,
-        Error | Assign(..) | Update { .. } | Sequence(..) | Call(..) | Output { .. } | Address(_) | NonUniform(_)
+        Error
+            | Unreadable
+            | Current
+            | Assign(..)
+            | Update { .. }
+            | Sequence(..)
+            | Call(..)
+            | Output { .. }
+            | Address(_)
+            | NonUniform(_)
     );
     let constness = if never_constant { Constness::Runtime } else { Constness::Constant };
     Expr { kind, ty, span, constness, precision: Precision::None, traits: Traits::NONE, depth: 0, value: None }

@@ -74,12 +74,14 @@ pub enum ExprKind {
     Constant,
     /// The zero of any type.
     Zero,
+    /// Something that can only be written. Lowering reports it if its value is wanted.
+    Unreadable,
     Variable(VariableId),
     /// A member, or an element whose index is known.
     Part(ExprId, u32),
     Index(ExprId, ExprId),
     Swizzle(ExprId, Swizzle),
-    /// The block that a reference points to.
+    /// The block that a reference or a buffer pointer points to.
     Dereference(ExprId),
     /// The length of a run-time array, as an unsigned integer.
     RuntimeLength(ExprId),
@@ -111,7 +113,8 @@ pub enum ExprKind {
     Sequence(ExprId, ExprId),
     /// Evaluated where it first appears, which must come before its other appearances on every path.
     Shared(ExprId),
-    /// Arguments of output parameters are [`ExprKind::Output`].
+    /// The argument of an output parameter is an [`ExprKind::Output`], or an [`ExprKind::Address`] if the
+    /// callee is to work on the place itself.
     Call(FunctionId, List<ExprId>),
     /// An argument that is written back. `copy_in` reads the target as [`ExprKind::Current`], and
     /// `copy_out` so reads the parameter.

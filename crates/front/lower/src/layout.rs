@@ -11,6 +11,23 @@ pub enum Packing {
     Std140,
     Std430,
     Scalar,
+    /// As `Std140`, but a vector of 32 bits or fewer to a component need only be aligned to its components and keep within 16 bytes.
+    Relaxed140,
+    /// As `Std430`, likewise.
+    Relaxed430,
+    /// Direct3D's constant registers: as `Relaxed140`, but nothing is padded at its end.
+    Registers,
+}
+
+impl Packing {
+    fn pads_ends(self) -> bool {
+        !matches!(self, Self::Scalar | Self::Registers)
+    }
+
+    /// Whether a vector whose components have this size is aligned only to those.
+    fn relaxes(self, component: u32) -> bool {
+        self == Self::Registers || matches!(self, Self::Relaxed140 | Self::Relaxed430) && component <= 4
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +43,11 @@ impl Layout {
 
     /// The alignment of an array or struct whose contents are aligned to `align`.
     fn aggregate_align(self, align: u32) -> u32 {
-        if self.packing == Packing::Std140 { align.max(16) } else { align }
+        match self.packing {
+            Packing::Registers => 16,
+            Packing::Std140 | Packing::Relaxed140 => align.max(16),
+            _ => align,
+        }
     }
 
     fn vector(self, bytes: u32, count: u32) -> Footprint {
@@ -37,7 +58,7 @@ impl Layout {
     fn array(self, element: Footprint, count: u32) -> Footprint {
         let align = self.aggregate_align(element.align);
         let stride = round_up(element.size, align);
-        let last = if self.packing == Packing::Scalar { element.size } else { stride };
+        let last = if self.packing.pads_ends() { stride } else { element.size };
         Footprint { size: stride.saturating_mul(count.saturating_sub(1)).saturating_add(last), align, stride }
     }
 
@@ -68,6 +89,12 @@ fn round_up(size: u32, align: u32) -> u32 {
     size.checked_next_multiple_of(align).unwrap_or(u32::MAX)
 }
 
+/// Where a vector goes if it need not be aligned to its whole size.
+fn relaxed_offset(start: u32, vector: Footprint) -> u32 {
+    let offset = round_up(start, vector.stride);
+    if offset % 16 + vector.size > 16 { round_up(offset, 16) } else { offset }
+}
+
 /// A struct's footprint, and the offset of each member.
 type LaidOut = (Footprint, Rc<[u32]>);
 
@@ -96,20 +123,28 @@ impl Layouts {
         self.of_struct(types, id, layout).1
     }
 
+    /// Where a member goes when the one before it ends at `next`, and the room that it takes.
+    pub fn place(&mut self, types: &Types, member: &Member, layout: Layout, next: u32) -> (u32, Footprint) {
+        let (own, start) = (self.footprint(types, member.ty, layout.of_member(member)), member.offset.unwrap_or(next));
+        match member.ty.is_vector() && layout.packing.relaxes(own.stride) {
+            true => (relaxed_offset(start, own), own),
+            false => (round_up(start, own.align.max(member.align.unwrap_or(1))), own),
+        }
+    }
+
     fn of_struct(&mut self, types: &Types, id: StructId, layout: Layout) -> LaidOut {
         if let Some(known) = self.structs.get(&(id, layout)) {
             return known.clone();
         }
         let (mut next, mut end, mut align) = (0, 0, layout.aggregate_align(1));
         let place = |member: &Member| {
-            let own = self.footprint(types, member.ty, layout.of_member(member));
-            let offset = round_up(member.offset.unwrap_or(next), own.align.max(member.align.unwrap_or(1)));
+            let (offset, own) = self.place(types, member, layout, next);
             next = offset.saturating_add(own.size);
             (end, align) = (next.max(end), own.align.max(align));
             offset
         };
         let offsets: Rc<[u32]> = types[id].members.iter().map(place).collect();
-        let size = if layout.packing == Packing::Scalar { end } else { round_up(end, align) };
+        let size = if layout.packing.pads_ends() { round_up(end, align) } else { end };
         let laid_out = (Footprint { size, align, stride: 0 }, offsets);
         self.structs.insert((id, layout), laid_out.clone());
         laid_out

@@ -16,6 +16,7 @@
 mod ids;
 
 mod build;
+mod calls;
 mod emit;
 mod expr;
 mod fold;
@@ -27,6 +28,7 @@ mod program;
 mod scalar;
 mod types;
 
+pub use calls::{Call, CallFault};
 pub use emit::{EmitOptions, emit};
 pub use expr::{Constness, Expr, ExprId, ExprKind, Precision, Swizzle, Traits};
 pub use ids::List;

@@ -61,6 +61,8 @@ pub enum BinaryOp {
     Divide,
     /// Takes the sign of the divisor.
     Modulo,
+    /// Takes the sign of the dividend.
+    Remainder,
     ShiftLeft,
     ShiftRight,
     And,
@@ -91,6 +93,7 @@ impl BinaryOp {
             Self::Multiply | Self::Product => numeric(Op::FMul, Op::IMul, Op::IMul),
             Self::Divide => numeric(Op::FDiv, Op::SDiv, Op::UDiv),
             Self::Modulo => numeric(Op::FMod, Op::SMod, Op::UMod),
+            Self::Remainder => numeric(Op::FRem, Op::SRem, Op::UMod),
             Self::ShiftLeft => ByClass::all(Op::ShiftLeftLogical),
             Self::ShiftRight => numeric(Op::Nop, Op::ShiftRightArithmetic, Op::ShiftRightLogical),
             Self::And | Self::AndThen => bitwise(Op::BitwiseAnd, Op::LogicalAnd),

@@ -27,7 +27,7 @@ impl Program {
     pub fn propagate_precise(&mut self) {
         let mut flows = self.flows();
         let variables = self.variables().filter(|id| self[*id].precise).map(Sink::Variable);
-        let results = (0..self.functions.len()).map(FunctionId::new).filter(|id| self[*id].precise).map(Sink::Result);
+        let results = self.functions().filter(|id| self[*id].precise).map(Sink::Result);
         let mut pending: Vec<Source> = variables.chain(results).chain([Sink::Member]).map(Source::Sink).collect();
         let mut seen = FxHashSet::default();
         while let Some(source) = pending.pop() {

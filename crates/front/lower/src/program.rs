@@ -6,7 +6,7 @@ use scoria_spirv::{
     Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, LoopControl, SelectionControl, StorageClass,
 };
 
-use crate::{Expr, ExprId, ExprKind, List, Precision, Type, Types};
+use crate::{Block, Expr, ExprId, ExprKind, List, Precision, Type, TypeKind, Types};
 
 id_type!(VariableId);
 id_type!(FunctionId);
@@ -88,6 +88,8 @@ pub struct Variable {
     /// A global's first value, which is not [`Constness::Runtime`](crate::Constness::Runtime).
     pub initializer: Option<ExprId>,
     pub decorations: Vec<Decorate>,
+    /// Makes an interface block of its type, which is a plain struct or an array of those.
+    pub block: Option<Block>,
 }
 
 impl Variable {
@@ -105,6 +107,7 @@ impl Variable {
             needs_memory: false,
             initializer: None,
             decorations: Vec::new(),
+            block: None,
         }
     }
 }
@@ -188,6 +191,8 @@ pub struct Stmt {
 /// What the pipeline starts.
 #[derive(Clone, Debug)]
 pub struct Entry {
+    /// Its name in the module.
+    pub name: Symbol,
     pub function: FunctionId,
     pub model: ExecutionModel,
     pub modes: Vec<(ExecutionMode, Arguments)>,
@@ -273,6 +278,14 @@ impl Program {
         StmtId::new(self.stmts.len() - 1)
     }
 
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len()).map(FunctionId::new)
+    }
+
+    pub fn variable_count(&self) -> usize {
+        self.variables.len()
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = VariableId> + use<> {
         (0..self.variables.len()).map(VariableId::new)
     }
@@ -302,7 +315,10 @@ impl Program {
     pub fn storage(&self, expr: ExprId) -> Option<StorageClass> {
         match self[self.root(expr)].kind {
             ExprKind::Variable(variable) if self[variable].role != Role::Specialization => Some(self[variable].storage),
-            ExprKind::Dereference(_) => Some(StorageClass::PhysicalStorageBuffer),
+            ExprKind::Dereference(pointer) => Some(match self.types.kind(self[pointer].ty) {
+                TypeKind::BufferPointer(_) => StorageClass::StorageBuffer,
+                _ => StorageClass::PhysicalStorageBuffer,
+            }),
             _ => None,
         }
     }
@@ -361,6 +377,7 @@ impl Program {
             Error
             | Constant
             | Zero
+            | Unreadable
             | Variable(_)
             | Current
             | Literal(_)

@@ -80,7 +80,7 @@ impl Type {
     }
 }
 
-/// A scalar, vector or matrix. A vector is one column.
+/// A scalar, vector or matrix. A vector is one column. A matrix that is not of floats becomes an array of columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     pub scalar: Scalar,
@@ -171,6 +171,8 @@ pub enum TypeKind {
     Struct(StructId),
     /// A physical pointer to a block.
     Reference(StructId),
+    /// A logical pointer to a storage block, which must be resolved before the module is written.
+    BufferPointer(Type),
     Image(Image),
     Sampler {
         shadow: bool,
@@ -282,6 +284,7 @@ flag_set! {
         COOPERATIVE = 10,
         /// An 8-bit or 16-bit scalar.
         NARROW = 11,
+        BUFFER_POINTER = 12,
     }
 }
 
@@ -395,6 +398,7 @@ impl Types {
             }
             TypeKind::Struct(id) => self[id].summary,
             TypeKind::Reference(_) => leaf(Contents::REFERENCE),
+            TypeKind::BufferPointer(_) => leaf(Contents::BUFFER_POINTER),
             TypeKind::Generic(id) => leaf(match self[id].family {
                 Family::Tensor => Contents::OPAQUE,
                 Family::LongVector => self[id].element.map_or(Contents::NONE, scalar_contents),

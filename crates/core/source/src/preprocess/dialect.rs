@@ -25,6 +25,8 @@ pub struct Rules {
     pub redefinition_is_error: bool,
     /// `__FILE__` is the source string number rather than the file's name.
     pub file_is_number: bool,
+    /// An argument beside `##` has its macros expanded first.
+    pub expands_before_pasting: bool,
 }
 
 /// What `#version` says.

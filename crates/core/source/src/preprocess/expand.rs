@@ -166,12 +166,20 @@ impl Preprocessor<'_> {
         self.arguments[index].expanded = Some(start..self.scratch.len());
     }
 
+    #[inline]
+    fn part_source(&self, index: usize) -> Source {
+        match self.macros.parts[index].source {
+            Source::Verbatim(parameter) if self.rules.expands_before_pasting => Source::Expanded(parameter),
+            source => source,
+        }
+    }
+
     /// Makes the macro's body pending, with the arguments from `first_argument` on in place of its parameters.
     fn substitute(&mut self, id: MacroId, name: Token, first_argument: usize, session: &mut Session) {
         let body = self.macros.body(id, session);
         if self.arguments.len() > first_argument {
             for index in body.clone() {
-                if let Source::Expanded(parameter) = self.macros.parts[index].source {
+                if let Source::Expanded(parameter) = self.part_source(index) {
                     self.expand_argument(first_argument + usize::from(parameter), name, session);
                 }
             }
@@ -182,7 +190,7 @@ impl Preprocessor<'_> {
         for index in body {
             let (part, end) = (self.macros.parts[index], self.scratch.len());
             let argument = |parameter: u16| self.arguments[first_argument + usize::from(parameter)].clone();
-            match part.source {
+            match self.part_source(index) {
                 Source::Token(kind, symbol) => self.scratch.push(Token::new(kind, symbol, name.span)),
                 Source::Verbatim(parameter) => self.scratch.extend_from_within(argument(parameter).verbatim),
                 Source::Expanded(parameter) => {

@@ -1,6 +1,6 @@
 //! Calls of the user's functions, and the choice between those and built-in ones.
 
-use scoria_lower::{Choice, Direction, ExprId, ExprKind, FunctionId, OPAQUE, Parameter, Type, choose};
+use scoria_lower::{Call, Choice, Direction, ExprId, ExprKind, FunctionId, OPAQUE, Parameter, Type, choose};
 use scoria_source::{Diagnostic, Span};
 use scoria_spirv::Op;
 use smallvec::SmallVec;
@@ -13,13 +13,6 @@ pub(crate) type Cost = u8;
 
 /// How many overloads an error lists.
 const MOST_CANDIDATES: usize = 8;
-
-/// An edge of the call graph. Initializers of globals have no caller.
-pub(super) struct Call {
-    pub(super) caller: Option<FunctionId>,
-    pub(super) callee: FunctionId,
-    pub(super) span: Span,
-}
 
 impl Checker<'_> {
     pub(crate) fn call(&mut self, name: Name, arguments: &mut [ExprId], span: Span) -> ExprId {

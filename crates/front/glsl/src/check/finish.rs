@@ -1,20 +1,12 @@
 //! What can be checked and settled only at the end of the file, and then the hand-over to lowering.
 
 use scoria_ir::Module;
-use scoria_lower::{EmitOptions, Entry, Extent, FunctionId, Role, StmtId, emit};
+use scoria_lower::{CallFault, EmitOptions, Entry, Extent, FunctionId, Role, StmtId, emit};
 use scoria_source::Span;
 use scoria_spirv::{ExecutionModel, SourceLanguage, Version};
 
 use super::Checker;
-use super::calls::Call;
 use crate::language::{Extension, Stage};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Visit {
-    NotYet,
-    Open,
-    Done,
-}
 
 impl Checker<'_> {
     pub(crate) fn finish(mut self, prologue: Vec<StmtId>, end: Span) -> Option<Module> {
@@ -39,15 +31,15 @@ impl Checker<'_> {
         }
         let options = EmitOptions {
             version: self.spirv(),
-            entry_name: self.options.entry_name,
             language: if self.language.is_es { SourceLanguage::ESSL } else { SourceLanguage::GLSL },
             language_version: self.language.version,
             storage_buffer_class: self.spirv() >= Version::V1_3 || self.pragmas.storage_buffer_class,
             line_info: self.options.line_info,
             forward_locals: self.options.optimizing && !self.options.line_info,
         };
-        let entry = Entry { function, model: self.execution_model(), modes, prologue, workgroup_size };
-        let module = emit(&self.program, &entry, &options, self.session);
+        let name = self.session.names.intern(self.options.entry_name);
+        let entry = Entry { name, function, model: self.execution_model(), modes, prologue, workgroup_size };
+        let module = emit(&self.program, &[entry], &options, self.session);
         (!self.session.diagnostics.has_errors()).then_some(module)
     }
 
@@ -62,39 +54,13 @@ impl Checker<'_> {
 
     /// Reports recursion anywhere, and functions that the entry point needs and no one defined.
     fn check_calls(&mut self, entry: FunctionId) {
-        let mut calls = std::mem::take(&mut self.calls);
-        let caller = |call: &Call| call.caller.unwrap_or(entry);
-        calls.sort_by_key(caller);
-        let callees = |of: FunctionId| {
-            calls[calls.partition_point(|call| caller(call) < of)..].iter().take_while(move |call| caller(call) == of)
-        };
-        let mut visits = vec![Visit::NotYet; self.signatures.len()];
-        for root in std::iter::once(entry).chain(calls.iter().map(caller)) {
-            let mut path = Vec::new();
-            if visits[root.index()] == Visit::NotYet {
-                visits[root.index()] = Visit::Open;
-                path.push((root, callees(root)));
-            }
-            while let Some((function, rest)) = path.last_mut() {
-                let Some(&Call { callee, span, .. }) = rest.next() else {
-                    visits[function.index()] = Visit::Done;
-                    path.pop();
-                    continue;
-                };
-                let name = self.program[callee].name;
-                match visits[callee.index()] {
-                    Visit::Done => {}
-                    Visit::Open => self
-                        .reject(span, format!("this call of `{}` is recursive, which GLSL forbids", self.text(name))),
-                    Visit::NotYet => {
-                        if root == entry && self.program[callee].body.is_none() {
-                            self.error(span, format!("`{}` is called but never defined", self.text(name)));
-                        }
-                        visits[callee.index()] = Visit::Open;
-                        path.push((callee, callees(callee)));
-                    }
-                }
-            }
+        for (call, fault) in self.program.call_faults(std::mem::take(&mut self.calls), &[entry]) {
+            let name = self.text(self.program[call.callee].name);
+            let message = match fault {
+                CallFault::Recursive => format!("this call of `{name}` is recursive, which GLSL forbids"),
+                CallFault::Undefined => format!("`{name}` is called but never defined"),
+            };
+            self.reject(call.span, message);
         }
     }
 

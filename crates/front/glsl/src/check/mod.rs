@@ -72,7 +72,7 @@ pub(crate) struct Checker<'a> {
     signatures: Vec<functions::Signature>,
     /// The last overload of each name, even if a prototype in a closed scope declared it.
     overload_sets: FxHashMap<Symbol, FunctionId>,
-    calls: Vec<calls::Call>,
+    calls: Vec<scoria_lower::Call>,
     claims: Vec<locations::Claim>,
     feedback: feedback::Feedback,
     resources: resources::Resources,

@@ -114,6 +114,7 @@ impl Checker<'_> {
             TypeKind::Struct(id) | TypeKind::Reference(id) => {
                 types[id].name.map_or("struct", |it| self.text(it)).to_owned()
             }
+            TypeKind::BufferPointer(block) => self.show(block),
             TypeKind::Image(image) => image_name(image),
             TypeKind::Sampler { shadow } => if shadow { "samplerShadow" } else { "sampler" }.to_owned(),
             TypeKind::Handle(Op::TypeAccelerationStructureKHR) => "accelerationStructureEXT".to_owned(),

@@ -174,6 +174,7 @@ impl Dialect for Glsl {
             line_sets_previous: !language.is_es && language.version < 330,
             redefinition_is_error: true,
             file_is_number: true,
+            expands_before_pasting: false,
         }
     }
 }

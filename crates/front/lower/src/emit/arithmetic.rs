@@ -46,7 +46,7 @@ impl Emitter<'_> {
         let scalar = self.scalar_of(left_type);
         if op == BinaryOp::Multiply && left_type.is_scalar() != right_type.is_scalar() {
             let scaled = if left_type.is_scalar() { [right, left] } else { [left, right] };
-            if ty.is_matrix() || self.program.types.family(ty).is_some_and(Family::is_matrix) {
+            if ty.is_matrix() && scalar.is_float() || self.program.types.family(ty).is_some_and(Family::is_matrix) {
                 return self.op(Op::MatrixTimesScalar, result, scaled);
             } else if scalar.is_float() {
                 return self.op(Op::VectorTimesScalar, result, scaled);
@@ -54,8 +54,9 @@ impl Emitter<'_> {
         }
         if ty.is_matrix() {
             return self.by_columns(ty, |this, index, column| {
-                let part = |(value, ty): Typed| {
-                    if ty.is_matrix() { (this.extract(value, index), column) } else { (value, ty) }
+                let part = |(value, ty): Typed| match ty.is_matrix() {
+                    true => (this.extract(value, index), this.program.types.part(ty, 0)),
+                    false => (value, ty),
                 };
                 let operands = operands.map(part);
                 this.binary(op, operands, column)

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::place::{Located, Place};
 use super::variables::Binding;
 use super::{Emitter, Values};
-use crate::{Direction, ExprId, ExprKind, FunctionId, List, Precision, Role, StmtId, Traits};
+use crate::{Contents, Direction, ExprId, ExprKind, FunctionId, List, Precision, Role, StmtId, Traits};
 
 /// Each parameter's type, and whether it is a handle that differs among invocations.
 pub(super) type Signature = SmallVec<[(ir::Type, bool); 4]>;
@@ -91,7 +91,8 @@ impl Emitter<'_> {
         };
         let arguments: Values = program[list].iter().map(argument).collect();
         let describe = |(value, id): (&Value, &ExprId)| {
-            (self.b.type_of(*value), self.is_non_uniform(*value) && program.is_opaque(program[*id].ty))
+            let is_handle = program.types.holds(program[*id].ty, Contents::OPAQUE | Contents::BUFFER_POINTER);
+            (self.b.type_of(*value), self.is_non_uniform(*value) && is_handle)
         };
         let function = self.instance(id, arguments.iter().zip(&program[list]).map(describe).collect());
         let result = self.b.call(function, &arguments);

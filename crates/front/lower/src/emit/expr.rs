@@ -100,6 +100,10 @@ impl Emitter<'_> {
                 let ty = self.ty(expr.ty);
                 self.b.const_null(ty)
             }
+            Unreadable => {
+                let ty = self.ty(expr.ty);
+                self.unsupported(ty, "this can be written, but not read")
+            }
             _ => self.unsupported(ir::Type::U32, "this has no value"),
         }
     }
@@ -255,11 +259,16 @@ impl Emitter<'_> {
 
     fn texel_address(&mut self, image: ExprId, position: [ExprId; 2]) -> Value {
         let mut place = self.place(image);
-        let pointer = self.pointer(&mut place);
+        let mut pointer = self.pointer(&mut place);
+        let is_typed = self.b.pointee(self.b.type_of(pointer)).is_some();
+        // Resolving resources finds the descriptor that a variable's image came from.
+        if self.class(&place) != scoria_spirv::StorageClass::UniformConstant && is_typed {
+            pointer = self.b.load(pointer);
+        }
         let [coordinate, sample] = position.map(|id| self.value(id).into());
         let texel = self.program.types.as_image(self.program[image].ty).map_or(Scalar::U32, |image| image.texel);
         let class = scoria_spirv::StorageClass::Image;
-        let address = if self.b.pointee(self.b.type_of(pointer)).is_some() {
+        let address = if is_typed {
             let ty = self.b.pointer_type(class, ir::Type::scalar(texel));
             self.b.inst(Op::ImageTexelPointer, ty, &[pointer.into(), coordinate, sample])
         } else {

@@ -221,7 +221,10 @@ impl Emitter<'_> {
     fn rebuild(&mut self, value: Value, target: ir::Type, ty: Type) -> Value {
         let types = &self.program.types;
         self.flags = Flags::NONE;
-        if types.scalar(ty).is_some() {
+        if types.as_image(ty).is_some() {
+            // An image keeps its own format, whatever the variable that it passes through says.
+            return value;
+        } else if types.scalar(ty).is_some() && !ty.is_matrix() {
             let is_loading = target == self.ty(ty);
             let (from, to) = if is_loading { (Scalar::U32, Scalar::Bool) } else { (Scalar::Bool, Scalar::U32) };
             return self.convert_components(value, from, to, target);

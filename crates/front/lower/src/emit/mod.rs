@@ -26,9 +26,8 @@ use self::variables::Binding;
 use crate::{Entry, ExprId, FunctionId, Layout, Layouts, Program, Role, Type};
 
 #[derive(Clone, Copy, Debug)]
-pub struct EmitOptions<'a> {
+pub struct EmitOptions {
     pub version: Version,
-    pub entry_name: &'a str,
     pub language: SourceLanguage,
     pub language_version: u32,
     /// Whether storage buffers have a storage class of their own, as they must from SPIR-V 1.4 on.
@@ -40,7 +39,7 @@ pub struct EmitOptions<'a> {
 }
 
 /// Lowers a program that has no errors. What the IR cannot express is reported in `session`.
-pub fn emit(program: &Program, entry: &Entry, options: &EmitOptions, session: &mut Session) -> Module {
+pub fn emit(program: &Program, entries: &[Entry], options: &EmitOptions, session: &mut Session) -> Module {
     let mut module = Module::new(options.version);
     module.reserve(program.exprs.len());
     let mut emitter = Emitter {
@@ -69,7 +68,11 @@ pub fn emit(program: &Program, entry: &Entry, options: &EmitOptions, session: &m
         in_constant: false,
         span: Span::NONE,
     };
-    emitter.entry_point(entry);
+    emitter.declared_variables();
+    entries.iter().for_each(|entry| emitter.entry_point(entry));
+    if entries.len() > 1 {
+        emitter.divide_interface();
+    }
     emitter.describe_module();
     emitter.b.finish()
 }
@@ -78,7 +81,7 @@ type Values = SmallVec<[Value; 4]>;
 
 struct Emitter<'a> {
     program: &'a Program,
-    options: &'a EmitOptions<'a>,
+    options: &'a EmitOptions,
     session: &'a mut Session,
     b: Builder,
 
@@ -117,16 +120,19 @@ struct Emitter<'a> {
 }
 
 impl Emitter<'_> {
-    fn entry_point(&mut self, entry: &Entry) {
+    fn declared_variables(&mut self) {
         let program = self.program;
         for id in program.variables().filter(|id| matches!(program[*id].role, Role::Interface | Role::Specialization)) {
             self.binding(id);
         }
+    }
+
+    fn entry_point(&mut self, entry: &Entry) {
         if let Some(size) = entry.workgroup_size {
             self.publish_workgroup_size(size);
         }
         let function = self.instance(entry.function, SmallVec::new());
-        let name = self.b.intern_name(self.options.entry_name);
+        let name = self.name(entry.name);
         self.b[function].name = Some(name);
         while let Some((id, instance)) = self.pending.pop_front() {
             self.function_body(id, instance, if id == entry.function { &entry.prologue } else { &[] });
@@ -135,6 +141,33 @@ impl Emitter<'_> {
         let modes = entry.modes.iter().map(mode).collect();
         let interface = std::mem::take(&mut self.interface);
         self.b.entry_points.push(ir::EntryPoint { model: entry.model, function, name, interface, modes });
+    }
+
+    /// Lists for each of several entry points the variables that it uses.
+    fn divide_interface(&mut self) {
+        for index in 0..self.b.entry_points.len() {
+            let module: &Module = &self.b;
+            let mut functions = vec![module.entry_points[index].function];
+            let (mut used, mut visited) = (Vec::new(), 0);
+            while let Some(&function) = functions.get(visited) {
+                visited += 1;
+                let Some(body) = module[function].body else { continue };
+                module.walk_insts(body, &mut |inst| {
+                    for operand in module.operands(inst) {
+                        match *operand {
+                            Operand::Function(callee) if !functions.contains(&callee) => functions.push(callee),
+                            Operand::Value(value) if module.is_global(value) && module[value].op == Op::Variable => {
+                                used.push(value);
+                            }
+                            _ => {}
+                        }
+                    }
+                });
+            }
+            used.sort_unstable();
+            used.dedup();
+            self.b.entry_points[index].interface = used;
+        }
     }
 
     fn publish_workgroup_size(&mut self, size: ExprId) {

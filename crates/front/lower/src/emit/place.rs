@@ -65,7 +65,8 @@ impl Emitter<'_> {
                     .filter(|it| matches!(it.role, Role::Local | Role::Global))
                     .map_or(Access::NONE, |it| it.access);
                 let pointer = self.value(reference);
-                Located::Place(Place { distances, access, ..self.whole_place(pointer) })
+                let non_uniform = distances.is_none() && self.is_non_uniform(pointer);
+                Located::Place(Place { distances, access, non_uniform, ..self.whole_place(pointer) })
             }
             ExprKind::NonUniform(inner) => match self.locate(inner) {
                 Located::Place(place) => Located::Place(Place { non_uniform: true, ..place }),

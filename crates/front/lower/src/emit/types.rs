@@ -5,8 +5,8 @@ use scoria_spirv::{Decoration, Dim, Op, StorageClass, Version};
 
 use super::Emitter;
 use crate::{
-    Contents, Extent, Family, Generic, Image, ImageClass, Layout, Member, Precision, Scalar, Shape, StructId, Type,
-    TypeKind,
+    Block, Contents, Extent, Family, Generic, Image, ImageClass, Layout, Member, Precision, Scalar, Shape, StructId,
+    Type, TypeKind,
 };
 
 impl Emitter<'_> {
@@ -17,20 +17,55 @@ impl Emitter<'_> {
             return *known;
         }
         let made = self.laid_out(ty, None);
-        // References are finished here, in a loop, since a chain of them may be of any length.
+        self.finish_references();
+        made
+    }
+
+    /// References are finished in a loop, since a chain of them may be of any length.
+    fn finish_references(&mut self) {
         while let Some((id, block)) = self.unfinished_references.pop() {
-            let data = self.struct_data(id, None);
+            let data = self.struct_data(id, self.program.types[id].block, None);
             if let Some(slot) = self.b.struct_data_mut(block) {
                 *slot = data;
             }
         }
-        made
+    }
+
+    /// The form of a plain struct, or of an array of those, as an interface block.
+    pub(super) fn as_block(&mut self, ty: Type, block: Block) -> ir::Type {
+        match self.program.types.kind(ty) {
+            TypeKind::Array(element, length) => {
+                let element = self.as_block(element, block);
+                self.array(element, length, None)
+            }
+            TypeKind::Struct(id) => {
+                let data = self.struct_data(id, Some(block), None);
+                self.finish_references();
+                self.b.new_struct(data)
+            }
+            _ => self.ty(ty),
+        }
+    }
+
+    fn array(&mut self, element: ir::Type, length: Extent, stride: Option<u32>) -> ir::Type {
+        let kind = match self.extent(length) {
+            Some(length) => Ir::Array { element, length, stride },
+            None => Ir::RuntimeArray { element, stride },
+        };
+        self.b.intern_type(kind)
     }
 
     fn laid_out(&mut self, ty: Type, layout: Option<Layout>) -> ir::Type {
         if let Some(shape) = ty.shape() {
             let stores_bool = layout.is_some() && shape.scalar == Scalar::Bool;
-            return self.numeric(if stores_bool { Shape { scalar: Scalar::U32, ..shape } } else { shape });
+            let shape = if stores_bool { Shape { scalar: Scalar::U32, ..shape } } else { shape };
+            return match layout.filter(|_| shape.is_matrix() && !shape.scalar.is_float()) {
+                Some(layout) => {
+                    let column = self.b.lanes_type(shape.scalar, shape.rows);
+                    self.b.array_type(column, shape.columns, Some(layout.numeric(shape).stride))
+                }
+                None => self.numeric(shape),
+            };
         }
         let types = &self.program.types;
         let kind = types.kind(ty);
@@ -44,14 +79,15 @@ impl Emitter<'_> {
             TypeKind::Array(element, length) => {
                 let stride = layout.map(|layout| self.layouts.footprint(types, ty, layout).stride);
                 let element = self.laid_out(element, layout);
-                let kind = match self.extent(length) {
-                    Some(length) => Ir::Array { element, length, stride },
-                    None => Ir::RuntimeArray { element, stride },
-                };
-                self.b.intern_type(kind)
+                self.array(element, length, stride)
+            }
+            TypeKind::BufferPointer(block) => {
+                let block = self.laid_out(block, None);
+                let class = self.storage_class(StorageClass::StorageBuffer);
+                self.b.pointer_type(class, block)
             }
             TypeKind::Struct(id) => {
-                let data = self.struct_data(id, layout);
+                let data = self.struct_data(id, types[id].block, layout);
                 self.b.new_struct(data)
             }
             TypeKind::Reference(id) => {
@@ -71,7 +107,11 @@ impl Emitter<'_> {
 
     fn numeric(&mut self, shape: Shape) -> ir::Type {
         let column = self.b.lanes_type(shape.scalar, shape.rows);
-        let made = if shape.is_matrix() { self.b.matrix_type(column, shape.columns) } else { column };
+        let made = match shape.is_matrix() {
+            true if shape.scalar.is_float() => self.b.matrix_type(column, shape.columns),
+            true => self.b.array_type(column, shape.columns, None),
+            false => column,
+        };
         self.numeric_types[shape.with_scalar(shape.scalar).number() as usize] = Some(made);
         made
     }
@@ -137,17 +177,17 @@ impl Emitter<'_> {
         self.b.other_type(op, &operands)
     }
 
-    fn struct_data(&mut self, id: StructId, outer: Option<Layout>) -> ir::StructData {
+    fn struct_data(&mut self, id: StructId, block: Option<Block>, outer: Option<Layout>) -> ir::StructData {
         let types = &self.program.types;
         let source = &types[id];
-        let layout = source.block.map_or(outer, |block| block.layout);
+        let layout = block.map_or(outer, |block| block.layout);
         let offsets = layout.map(|layout| self.layouts.offsets(types, id, layout));
         let member = |(index, member): (usize, &Member)| {
             let placed = layout.zip(offsets.as_ref()).map(|(layout, all)| (layout.of_member(member), all[index]));
             self.member(member, placed)
         };
         let members = source.members.iter().enumerate().map(member).collect();
-        let decoration = source.block.map(|block| match block.is_storage && !self.options.storage_buffer_class {
+        let decoration = block.map(|block| match block.is_storage && !self.options.storage_buffer_class {
             true => Decor::from(Decoration::BufferBlock),
             false => Decor::from(Decoration::Block),
         });
@@ -162,7 +202,13 @@ impl Emitter<'_> {
         }
         if let Some((layout, offset)) = placed {
             decorations.push(Decor::with(Decoration::Offset, offset));
-            if let Some(matrix) = self.program.types.innermost(member.ty).shape().filter(|shape| shape.is_matrix()) {
+            if let Some(matrix) = self
+                .program
+                .types
+                .innermost(member.ty)
+                .shape()
+                .filter(|shape| shape.is_matrix() && shape.scalar.is_float())
+            {
                 decorations.push(if layout.row_major { Decoration::RowMajor } else { Decoration::ColMajor }.into());
                 decorations.push(Decor::with(Decoration::MatrixStride, layout.numeric(matrix).stride));
             }

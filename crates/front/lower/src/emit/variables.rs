@@ -46,7 +46,10 @@ impl Emitter<'_> {
     }
 
     fn new_global(&mut self, variable: &Variable) -> Value {
-        let ty = self.ty(variable.ty);
+        let ty = match variable.block {
+            Some(block) => self.as_block(variable.ty, block),
+            None => self.ty(variable.ty),
+        };
         let initializer = variable.initializer.map(|value| self.global_value(value));
         let class = self.storage_class(variable.storage);
         let global = self.b.new_variable(class, ty, initializer);
@@ -55,7 +58,7 @@ impl Emitter<'_> {
         global
     }
 
-    fn storage_class(&self, storage: StorageClass) -> StorageClass {
+    pub(super) fn storage_class(&self, storage: StorageClass) -> StorageClass {
         let is_old_buffer = storage == StorageClass::StorageBuffer && !self.options.storage_buffer_class;
         if is_old_buffer { StorageClass::Uniform } else { storage }
     }
