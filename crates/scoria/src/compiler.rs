@@ -45,7 +45,7 @@ pub struct PassEvent<'a> {
 /// Options, with what a compile may call on. It costs nothing to make, and keeps nothing between calls.
 pub struct Compiler<'a> {
     pub(crate) options: &'a Options,
-    #[cfg_attr(not(feature = "glsl"), allow(dead_code))]
+    #[cfg_attr(not(any(feature = "glsl", feature = "hlsl")), allow(dead_code))]
     pub(crate) includer: Option<&'a mut dyn Includer>,
     observer: Option<&'a mut dyn FnMut(PassEvent<'_>)>,
 }
@@ -78,7 +78,7 @@ impl<'a> Compiler<'a> {
         if self.steps().is_empty() && !self.is_specializing() {
             return Ok(Compiled { module: module.clone(), warnings: Vec::new(), rewrites: 0 });
         }
-        self.emit(scoria_spirv_reader::read(module.words()).map_err(Error::message)?, Vec::new())
+        self.emit(scoria_spirv_reader::read(module.words()).map_err(Error::message)?, Vec::new(), |_| {})
     }
 
     /// Applies [`Options::warnings`]. Returns the warnings that are left, unless there is an error.
@@ -92,16 +92,19 @@ impl<'a> Compiler<'a> {
         if has_errors { Err(Error { diagnostics }) } else { Ok(diagnostics) }
     }
 
+    /// `complete` runs between the optimizer and the writer.
     pub(crate) fn emit(
         &mut self,
         mut module: scoria_ir::Module,
         mut warnings: Vec<Diagnostic>,
+        complete: fn(&mut scoria_ir::Module),
     ) -> Result<Compiled, Error> {
         if self.is_specializing() {
             self.specialize(&mut module, &mut warnings)?;
         }
         let warnings = self.judge(warnings)?;
         let rewrites = self.run(&mut module, &self.steps(), self.options.rewrite_limit)?;
+        complete(&mut module);
         let words = write(&module)?;
         if self.options.validate
             && let Err(error) = validate(&words, self.options.target)
@@ -112,7 +115,7 @@ impl<'a> Compiler<'a> {
         Ok(Compiled { module: Module::from_words(words)?, warnings, rewrites })
     }
 
-    fn is_specializing(&self) -> bool {
+    pub(crate) fn is_specializing(&self) -> bool {
         self.options.freeze_constants || !self.options.constants.is_empty()
     }
 

@@ -1,4 +1,4 @@
-//! Scoria compiles GLSL to SPIR-V, and optimizes and validates SPIR-V.
+//! Scoria compiles GLSL and HLSL to SPIR-V, and optimizes and validates SPIR-V.
 //!
 //! ```
 //! use scoria::{Compiler, Optimization, Options, Source};
@@ -21,15 +21,21 @@
 //! The crate does no I/O and keeps no global state, and the same input always gives the same bytes. `#include` finds
 //! files through an [`Includer`]; the crate `scoria-fs` has one that reads them from disk.
 //!
-//! The cargo feature `glsl`, on by default, provides [`Compiler::compile`] and [`Compiler::preprocess`].
+//! The cargo features `glsl` and `hlsl`, both on by default, provide [`Compiler::compile`] and
+//! [`Compiler::preprocess`] for those languages.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod compiler;
 mod diagnostic;
+#[cfg(any(feature = "glsl", feature = "hlsl"))]
+mod front;
 #[cfg(feature = "glsl")]
 mod glsl;
+#[cfg(feature = "hlsl")]
+mod hlsl;
+mod hlsl_options;
 mod module;
 mod options;
 mod render;
@@ -42,8 +48,9 @@ mod translate;
 
 pub use compiler::{Compiled, Compiler, PassEvent, Preprocessed};
 pub use diagnostic::{Diagnostic, Error, Label, Location, Severity};
+pub use hlsl_options::{BufferLayout, HlslConventions, HlslOptions};
 pub use module::Module;
-pub use options::{BindingShift, DebugInfo, Optimization, Options, ResourceKind, Warnings};
+pub use options::{BindingShift, DebugInfo, Language, Optimization, Options, ResourceKind, Warnings};
 pub use source::{Include, Includer, Source};
 pub use specialize::ConstantValue;
 pub use stage::Stage;

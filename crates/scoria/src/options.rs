@@ -3,19 +3,21 @@
 use scoria_source::{MacroOption, Profile, Version};
 
 use crate::specialize::Setting;
-use crate::{ConstantValue, Error, Stage, Target};
+use crate::{ConstantValue, Error, HlslOptions, Stage, Target};
 
 /// The settings of a compile. Start from [`Options::default`] and change what you need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
+    /// Without one, a source whose name ends in `.hlsl` is HLSL, and any other is GLSL.
+    pub language: Option<Language>,
     /// Without one, `#pragma shader_stage(…)` gives the stage, or else the source's name.
     pub stage: Option<Stage>,
     /// Vulkan 1.0 by default.
     pub target: Target,
     /// The entry point's name in the module: `main` by default.
     pub entry_point: String,
-    /// The function that is the entry point, where that is not the language's usual one.
+    /// The function that is the entry point, where that is not `main` in GLSL, or [`Self::entry_point`] in HLSL.
     pub source_entry_point: Option<String>,
     /// Text that is compiled as if it came straight after `#version`.
     pub preamble: String,
@@ -49,6 +51,8 @@ pub struct Options {
     pub validate_each_pass: bool,
     /// Stops optimizing after this many rewrites, so that a wrong one can be found by bisection.
     pub rewrite_limit: Option<u64>,
+    /// What only HLSL has.
+    pub hlsl: HlslOptions,
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) glsl_version: Option<Version>,
     pub(crate) constants: Vec<Setting>,
@@ -57,6 +61,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            language: None,
             stage: None,
             target: Target::default(),
             entry_point: "main".into(),
@@ -77,6 +82,7 @@ impl Default for Options {
             validate: true,
             validate_each_pass: false,
             rewrite_limit: None,
+            hlsl: HlslOptions::default(),
             macros: Vec::new(),
             glsl_version: None,
             constants: Vec::new(),
@@ -120,6 +126,23 @@ impl Options {
             }
             _ => Err(Error::message(format!("`{version}` is not a version of GLSL, such as 450 or 310es"))),
         }
+    }
+}
+
+/// A source language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Language {
+    Glsl,
+    Hlsl,
+}
+
+impl Language {
+    /// HLSL for a name that ends in `.hlsl`, and otherwise GLSL.
+    pub fn from_file_name(name: &str) -> Self {
+        let is_hlsl = name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("hlsl"));
+        if is_hlsl { Self::Hlsl } else { Self::Glsl }
     }
 }
 
@@ -180,6 +203,8 @@ pub enum ResourceKind {
     StorageBuffer,
     /// `accelerationStructureEXT`
     AccelerationStructure,
+    /// What HLSL keeps in the registers `u`: see [`HlslConventions`](crate::HlslConventions).
+    UnorderedAccess,
 }
 
 /// A number added to the bindings of one kind of resource, from which its automatic bindings also start.

@@ -37,12 +37,14 @@ pub struct Include<'a> {
     pub angled: bool,
     /// The [`Source::name`] of the file that holds the directive.
     pub from: &'a str,
+    /// Whether the name may have been written for Windows, with backslashes or in another letter case, as HLSL's are.
+    pub windows_style: bool,
 }
 
 impl<'a> Include<'a> {
     /// A directive to hand to an [`Includer`], as when one wraps another.
     pub fn new(name: &'a str, angled: bool, from: &'a str) -> Self {
-        Self { name, angled, from }
+        Self { name, angled, from, windows_style: false }
     }
 }
 

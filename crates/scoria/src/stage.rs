@@ -46,10 +46,10 @@ const NAMES: [(Stage, &str); 14] = [
 ];
 
 impl Stage {
-    /// The stage that a name such as `sky.frag` or `sky.frag.glsl` implies.
+    /// The stage that a name such as `sky.frag`, `sky.frag.glsl` or `sky.frag.hlsl` implies.
     pub fn from_file_name(name: &str) -> Option<Self> {
         let mut extensions = name.split_once('.')?.1.rsplit('.').peekable();
-        extensions.next_if(|last| last.eq_ignore_ascii_case("glsl"));
+        extensions.next_if(|last| last.eq_ignore_ascii_case("glsl") || last.eq_ignore_ascii_case("hlsl"));
         let extension = extensions.next()?;
         Self::all().find(|stage| stage.extension().eq_ignore_ascii_case(extension))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use scoria_ir::{Decor, Module, Table, Value};
+use scoria_ir::{Decor, Module, Table, Type, Value};
 use scoria_spirv::Decoration;
 
 use crate::resource::{ResourceKind, resource};
@@ -22,6 +22,10 @@ pub struct BindingOptions {
     pub shifts: Vec<Shift>,
     /// The set of resources that name none.
     pub default_set: u32,
+    /// Whether a resource that lacks a binding gets 0, whatever else has that.
+    pub defaults_to_zero: bool,
+    /// Whether resources are shifted as the registers that Direct3D gives them.
+    pub by_register: bool,
 }
 
 impl BindingOptions {
@@ -40,7 +44,8 @@ pub fn assign_bindings(module: &mut Module, options: &BindingOptions) {
     let mut unbound = Vec::new();
     for index in 0..module.globals.len() {
         let variable = module.globals[index];
-        let Some((kind, _)) = resource(module, module.type_of(variable)) else { continue };
+        let Some((kind, ty)) = resource(module, module.type_of(variable)) else { continue };
+        let kind = if options.by_register { register_kind(module, variable, kind, ty) } else { kind };
         let literal = |kind| module.decoration(variable, kind).and_then(Decor::literal);
         let (declared_set, binding) = (literal(Decoration::DescriptorSet), literal(Decoration::Binding));
         let set = declared_set.unwrap_or(options.default_set);
@@ -67,7 +72,7 @@ pub fn assign_bindings(module: &mut Module, options: &BindingOptions) {
     let mut resume = BTreeMap::new();
     for (variable, set, shift) in unbound {
         let mut binding = 0;
-        if used[variable] {
+        if used[variable] && !options.defaults_to_zero {
             let next = resume.entry((set, shift)).or_insert(shift);
             while !taken.insert((set, *next)) {
                 *next = next.wrapping_add(1);
@@ -75,6 +80,19 @@ pub fn assign_bindings(module: &mut Module, options: &BindingOptions) {
             binding = *next;
         }
         module.decorate(variable, Decor::with(Decoration::Binding, binding));
+    }
+}
+
+/// The kind whose shift applies to the register that Direct3D gives a resource.
+fn register_kind(module: &Module, variable: Value, kind: ResourceKind, ty: Type) -> ResourceKind {
+    let member = module.struct_data(ty).and_then(|block| block.members.first());
+    let is_read_only = module.decoration(variable, Decoration::NonWritable).is_some()
+        || member.is_some_and(|member| member.decoration(Decoration::NonWritable).is_some());
+    match kind {
+        ResourceKind::StorageBuffer if is_read_only => ResourceKind::Texture,
+        ResourceKind::StorageBuffer | ResourceKind::Image => ResourceKind::UnorderedAccess,
+        ResourceKind::CombinedSampler | ResourceKind::AccelerationStructure => ResourceKind::Texture,
+        _ => kind,
     }
 }
 

@@ -16,6 +16,8 @@ pub enum ResourceKind {
     StorageBuffer,
     AccelerationStructure,
     Tensor,
+    /// A storage image or a storage buffer that can be written, where resources go by Direct3D's classes.
+    UnorderedAccess,
 }
 
 /// The kind and the type of the descriptors behind a variable of type `pointer`, if it is a resource.

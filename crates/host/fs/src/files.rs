@@ -12,7 +12,8 @@ const MAX_BYTES: u64 = 1 << 28;
 /// Reads the files of one compile, each once, and remembers which they were.
 ///
 /// `#include "name"` looks beside the file that holds it, then in the search folders in order. `#include <name>` looks
-/// only in the search folders.
+/// only in the search folders. An HLSL include that is not found as it is written is looked for again as Windows
+/// would: with backslashes between its parts, and in any letter case.
 #[derive(Debug)]
 pub struct Files {
     folders: Vec<PathBuf>,
@@ -105,7 +106,9 @@ impl Includer for Files {
             return self.load(include.name.as_ref(), from).map_err(|error| error.to_string());
         }
         let folders = self.search_path(include, from);
-        for path in folders.iter().map(|folder| folder.join(include.name)) {
+        let loosely =
+            folders.iter().filter(|_| include.windows_style).filter_map(|it| find_as_windows(it, include.name));
+        for path in folders.iter().map(|folder| folder.join(include.name)).chain(loosely) {
             match self.load(&path, from) {
                 Err(error)
                     if matches!(
@@ -124,4 +127,16 @@ impl Includer for Files {
             names => format!("it is not in {}", names.join(" or ")),
         })
     }
+}
+
+/// The file that `name` means in `folder` if letter case does not count. Of several, the first in order is taken.
+fn find_as_windows(folder: &Path, name: &str) -> Option<PathBuf> {
+    name.split(['/', '\\']).filter(|part| !part.is_empty()).try_fold(folder.to_owned(), |folder, part| {
+        if folder.join(part).exists() {
+            return Some(folder.join(part));
+        }
+        let entries = fs::read_dir(Path::new(".").join(&folder)).ok()?.flatten().map(|entry| entry.file_name());
+        let found = entries.filter(|entry| entry.to_string_lossy().to_lowercase() == part.to_lowercase()).min()?;
+        Some(folder.join(found))
+    })
 }

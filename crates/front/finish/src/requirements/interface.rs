@@ -147,7 +147,9 @@ impl Survey<'_> {
             }
             (ResourceKind::Image, _) => (None, C::StorageImageArrayNonUniformIndexing),
             (ResourceKind::UniformBuffer, _) => (None, C::UniformBufferArrayNonUniformIndexing),
-            (ResourceKind::StorageBuffer, _) => (None, C::StorageBufferArrayNonUniformIndexing),
+            (ResourceKind::StorageBuffer | ResourceKind::UnorderedAccess, _) => {
+                (None, C::StorageBufferArrayNonUniformIndexing)
+            }
             (ResourceKind::AccelerationStructure, _) => return,
             (ResourceKind::Sampler | ResourceKind::Texture | ResourceKind::CombinedSampler, _) => {
                 (None, C::SampledImageArrayNonUniformIndexing)

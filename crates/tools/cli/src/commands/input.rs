@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use scoria::{
-    BindingShift, Compiled, Compiler, ConstantValue, Error, Module, Options, ResourceKind, Source, Stage, Target,
-    Warnings,
+    BindingShift, BufferLayout, Compiled, Compiler, ConstantValue, Error, Language, Module, Options, ResourceKind,
+    Source, Stage, Target, Warnings,
 };
 use scoria_fs::Files;
 use scoria_interface::{Reflection, Shader};
@@ -24,7 +24,10 @@ pub(super) struct InputArgs {
     /// The stage, such as frag or fragment, where the file's extension does not give it.
     #[arg(long, short = 'S', value_parser = parse::<Stage>, help_heading = "Source")]
     stage: Option<Stage>,
-    /// The entry point's name in the module.
+    /// The source's language, where its name does not end in .hlsl and it is not GLSL.
+    #[arg(long, short = 'x', value_parser = ["glsl", "hlsl"], help_heading = "Source")]
+    language: Option<String>,
+    /// The entry point's name in the module, and in HLSL the function's too.
     #[arg(long, short, value_name = "NAME", default_value = "main", help_heading = "Source")]
     pub(super) entry: String,
     /// Define a macro. Without a value it is empty.
@@ -46,12 +49,24 @@ pub(super) struct InputArgs {
     #[arg(long, help_heading = "Source")]
     auto_locations: bool,
     /// Add N to the bindings of one kind: sampler, texture, combined-sampler, image, uniform-buffer, storage-buffer
-    /// or acceleration-structure.
+    /// or acceleration-structure; in HLSL, of the registers b, s, t or u.
     #[arg(long, value_name = "KIND=N", value_parser = binding_shift, help_heading = "Source")]
     shift_bindings: Vec<BindingShift>,
     /// Make the compiler's warnings errors.
     #[arg(long, help_heading = "Source")]
     deny_warnings: bool,
+    /// The language's version.
+    #[arg(long, value_name = "YEAR", default_value_t = 2021, help_heading = "HLSL")]
+    hlsl_version: u32,
+    /// Make half 16 bits wide, and declare int16_t and its like.
+    #[arg(long = "16bit-types", help_heading = "HLSL")]
+    sixteen_bit_types: bool,
+    /// Where the members of buffers lie: relaxed, opengl, direct3d or scalar.
+    #[arg(long, value_name = "RULES", default_value = "relaxed", value_parser = buffer_layout, help_heading = "HLSL")]
+    buffer_layout: BufferLayout,
+    /// Store matrices row by row unless the source says otherwise.
+    #[arg(long, help_heading = "HLSL")]
+    row_major: bool,
 }
 
 fn parse<T: std::str::FromStr<Err = Error>>(text: &str) -> Result<T, String> {
@@ -63,16 +78,27 @@ fn specialization(text: &str) -> Result<(u32, ConstantValue), String> {
     Ok((id.parse().map_err(|_| format!("`{id}` is not the number of a constant_id"))?, parse(value)?))
 }
 
+fn buffer_layout(name: &str) -> Result<BufferLayout, String> {
+    match name {
+        "relaxed" => Ok(BufferLayout::Relaxed),
+        "opengl" => Ok(BufferLayout::OpenGl),
+        "direct3d" => Ok(BufferLayout::Direct3D),
+        "scalar" => Ok(BufferLayout::Scalar),
+        _ => Err("expected relaxed, opengl, direct3d or scalar".into()),
+    }
+}
+
 fn binding_shift(text: &str) -> Result<BindingShift, String> {
     let (kind, by) = text.split_once('=').ok_or("expected KIND=N")?;
     let kind = match kind {
-        "sampler" => ResourceKind::Sampler,
-        "texture" => ResourceKind::Texture,
+        "sampler" | "s" => ResourceKind::Sampler,
+        "texture" | "t" => ResourceKind::Texture,
         "combined-sampler" => ResourceKind::CombinedSampler,
         "image" => ResourceKind::Image,
-        "uniform-buffer" => ResourceKind::UniformBuffer,
+        "uniform-buffer" | "b" => ResourceKind::UniformBuffer,
         "storage-buffer" => ResourceKind::StorageBuffer,
         "acceleration-structure" => ResourceKind::AccelerationStructure,
+        "u" => ResourceKind::UnorderedAccess,
         _ => return Err(format!("`{kind}` is not a kind of resource")),
     };
     Ok(BindingShift::new(kind, by.parse().map_err(|_| format!("`{by}` is not a number"))?))
@@ -93,8 +119,6 @@ impl Input {
             Module::from_bytes(&bytes).map(Self::Module)
         } else if io::has_extension(path, "spvasm") {
             assemble(&Source::new(path, bytes), target).map(Self::Module)
-        } else if io::has_extension(path, "hlsl") {
-            Err(plain_error("HLSL is not supported"))
         } else if path == "-" {
             Ok(Self::Source(Source::new("<stdin>", bytes)))
         } else {
@@ -163,6 +187,10 @@ impl InputArgs {
         let mut options = Options::default();
         options.target = self.target_env.unwrap_or(default_target);
         options.stage = self.stage;
+        options.language =
+            self.language.as_ref().map(|name| if name == "hlsl" { Language::Hlsl } else { Language::Glsl });
+        (options.hlsl.version, options.hlsl.sixteen_bit_types) = (self.hlsl_version, self.sixteen_bit_types);
+        (options.hlsl.layout, options.hlsl.row_major) = (self.buffer_layout, self.row_major);
         options.entry_point.clone_from(&self.entry);
         options.preamble = self.preamble.join("\n");
         (options.auto_bindings, options.auto_locations) = (self.auto_bindings, self.auto_locations);

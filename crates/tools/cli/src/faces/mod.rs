@@ -4,6 +4,7 @@
 
 mod args;
 mod compilers;
+mod dxc;
 mod glslang;
 mod glslc;
 mod spirv_as;
@@ -21,6 +22,7 @@ use crate::failure::Outcome;
 /// The face that stands for the tool `name`.
 pub(crate) fn find(name: &str) -> Option<fn(Args) -> Outcome> {
     match name {
+        "dxc" => Some(dxc::run),
         "glslang" | "glslangValidator" => Some(glslang::run),
         "glslc" => Some(glslc::run),
         "spirv-cross" => Some(spirv_cross::run),

@@ -1,10 +1,12 @@
 //! glslang's flags.
 
-use scoria::{BindingShift, DebugInfo, Optimization, Options, ResourceKind, Stage, Target, Warnings};
+use scoria::{
+    BindingShift, DebugInfo, HlslConventions, Language, Optimization, Options, ResourceKind, Stage, Target, Warnings,
+};
 
 use crate::c_array;
 use crate::faces::Args;
-use crate::faces::compilers::{define, with_spirv};
+use crate::faces::compilers::{LanguageFlags, define, glslang_options, with_spirv};
 use crate::failure::first_message;
 use crate::trace::Trace;
 
@@ -29,6 +31,7 @@ pub(super) struct Request {
     pub(super) silent: bool,
     pub(super) columns: bool,
     pub(super) absolute_paths: bool,
+    pub(super) language_flags: LanguageFlags,
     spirv_version: Option<String>,
     optimization_disabled: bool,
 }
@@ -41,13 +44,12 @@ pub(super) enum Answer {
     BareVersion,
 }
 
-/// Flags that make no difference to what Scoria makes of GLSL.
-const WITHOUT_EFFECT: &str = "-l -C -t -d -r --relaxed-errors --enhanced-msgs --relax-set-binding-limits \
-    --hlsl-dx-position-w --hlsl-dx9-compatible --hlsl-enable-16bit-types";
+/// Flags that make no difference to what Scoria makes.
+const WITHOUT_EFFECT: &str = "-l -C -t -d -r --relaxed-errors --enhanced-msgs --relax-set-binding-limits";
 
 impl Request {
     pub(super) fn parse(mut args: Args) -> Result<Self, String> {
-        let mut request = Self::default();
+        let mut request = Self { options: glslang_options(), ..Self::default() };
         request.options.validate = false;
         while let Some(word) = args.next() {
             if word.starts_with('-') {
@@ -122,7 +124,16 @@ impl Request {
             "-v" | "--version" => self.answer = Some(Answer::Version),
             "-dumpversion" | "-dumpfullversion" => self.answer = Some(Answer::BareVersion),
 
-            "-D" => return Err("-D: HLSL is not supported".into()),
+            "-D" => options.language = Some(Language::Hlsl),
+            "--hlsl-iomap" | "--hlsl-iomapper" | "--hlsl-iomapping" => {
+                options.hlsl.conventions = HlslConventions::GlslangByRegister;
+                self.language_flags.hlsl_only = Some("--hlsl-iomap");
+            }
+            // HLSL is laid out so whether or not this is given.
+            "--hlsl-offsets" => self.language_flags.hlsl_only = Some("--hlsl-offsets"),
+            "--hlsl-enable-16bit-types" => options.hlsl.sixteen_bit_types = true,
+            "--hlsl-dx-position-w" => options.hlsl.direct3d_position_w = true,
+            "--hlsl-dx9-compatible" => self.language_flags.glsl_only = Some("--hlsl-dx9-compatible"),
             _ => match word.split_at_checked(2) {
                 Some(("-D", definition)) => define(options, definition),
                 Some(("-U", _)) => options.undefine(&args.short_value("-U", word)?),
@@ -152,15 +163,14 @@ impl Request {
     fn shift(&mut self, word: &str, flag: &str, args: &mut Args) -> Result<(), String> {
         let long = flag.strip_prefix("--shift-").and_then(|rest| rest.trim_end_matches('s').strip_suffix("-binding"));
         let kind = match long.unwrap_or(flag) {
-            "sampler" | "--ssb" => Some(ResourceKind::Sampler),
-            "texture" | "--stb" => Some(ResourceKind::Texture),
-            "combined-sampler" | "--scsb" => Some(ResourceKind::CombinedSampler),
-            "image" | "--sib" => Some(ResourceKind::Image),
-            "ubo" | "cbuffer" | "--sub" | "--scb" => Some(ResourceKind::UniformBuffer),
-            "ssbo" | "--sbb" => Some(ResourceKind::StorageBuffer),
-            "as" | "--sab" => Some(ResourceKind::AccelerationStructure),
-            // GLSL has no unordered access views.
-            "uav" | "--suavb" => None,
+            "sampler" | "--ssb" => ResourceKind::Sampler,
+            "texture" | "--stb" => ResourceKind::Texture,
+            "combined-sampler" | "--scsb" => ResourceKind::CombinedSampler,
+            "image" | "--sib" => ResourceKind::Image,
+            "ubo" | "cbuffer" | "--sub" | "--scb" => ResourceKind::UniformBuffer,
+            "ssbo" | "--sbb" => ResourceKind::StorageBuffer,
+            "as" | "--sab" => ResourceKind::AccelerationStructure,
+            "uav" | "--suavb" => ResourceKind::UnorderedAccess,
             _ => return Err(format!("{word}: unrecognized or unsupported command-line option")),
         };
         let stage = args.parsed();
@@ -170,7 +180,7 @@ impl Request {
             ([_, ..], (pairs, [])) => pairs.iter().map(|&[by, set]| (by, Some(set))).collect(),
             _ => return Err(format!("{word} needs a shift, or pairs of a shift and a set")),
         };
-        for ((by, set), kind) in shifts.into_iter().zip(kind.into_iter().cycle()) {
+        for (by, set) in shifts {
             let mut shift = BindingShift::new(kind, by);
             (shift.set, shift.stage) = (set, stage);
             self.options.binding_shifts.push(shift);

@@ -87,9 +87,10 @@ fn stages(request: &Request) -> Result<Vec<Stage>, String> {
     }
     let mut stages = Vec::new();
     for input in &request.inputs {
-        if io::has_extension(input, "hlsl") || io::has_extension(input, "conf") {
-            return Err(format!("'{input}': HLSL and configuration files are not supported"));
+        if io::has_extension(input, "conf") {
+            return Err(format!("'{input}': configuration files are not supported"));
         }
+        request.language_flags.language_of(input, &request.options)?;
         let stage = request.options.stage.or_else(|| Stage::from_file_name(input));
         let stage = stage.ok_or_else(|| format!("the name '{input}' gives no stage: use -S"))?;
         if request.generate && stages.contains(&stage) {

@@ -1,18 +1,17 @@
 //! glslc's flags.
 
-use scoria::{BindingShift, DebugInfo, Optimization, Options, ResourceKind, Stage, Target, Warnings};
+use scoria::{
+    BindingShift, DebugInfo, HlslConventions, Language, Optimization, Options, ResourceKind, Stage, Target, Warnings,
+};
 
 use crate::faces::Args;
-use crate::faces::compilers::{define, with_spirv};
+use crate::faces::compilers::{LanguageFlags, define, glslang_options, with_spirv};
 use crate::trace::Trace;
 
 const HELP: &str = include_str!("help.txt");
 
 /// Its first line has the form, and names the release, of the glslc whose behaviour this face has.
 const VERSION: &str = concat!("shaderc v2026.3 (Scoria ", env!("CARGO_PKG_VERSION"), ")\n\nTarget: SPIR-V 1.0\n");
-
-/// Flags that concern only HLSL, and so make no difference to GLSL.
-const WITHOUT_EFFECT: &str = "-fhlsl-16bit-types -fhlsl_functionality1 -fhlsl-functionality1";
 
 /// How far to go. Of several, the earliest stop wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,12 +49,15 @@ pub(super) struct Request {
     /// The text to print in place of compiling.
     pub(super) answer: Option<&'static str>,
     pub(super) trace: Trace,
+    /// The entry point of HLSL only.
+    pub(super) hlsl_entry_point: Option<String>,
+    pub(super) language_flags: LanguageFlags,
     spirv_version: Option<String>,
 }
 
 impl Request {
     pub(super) fn parse(mut args: Args) -> Result<Self, String> {
-        let mut request = Self::default();
+        let mut request = Self { options: glslang_options(), ..Self::default() };
         while let Some(word) = args.next() {
             if word.starts_with('-') && word != "-" {
                 request.flag(&word, &mut args)?;
@@ -142,8 +144,16 @@ impl Request {
             "--target-env=" if value.starts_with("opengl") => return Err(format!("'{word}': OpenGL is not supported")),
             "--target-env=" => return Err(invalid_value()),
             "--target-spv=" => self.spirv_version = Some(value.to_owned()),
-            // It names the entry point of HLSL only.
-            "-fentry-point=" => {}
+            "-fentry-point=" => self.hlsl_entry_point = Some(value.to_owned()),
+            "-fhlsl-16bit-types" => options.hlsl.sixteen_bit_types = true,
+            "-fhlsl-iomap" => {
+                options.hlsl.conventions = HlslConventions::GlslangByRegister;
+                self.language_flags.hlsl_only = Some("-fhlsl-iomap");
+            }
+            "-fhlsl-offsets" => self.language_flags.hlsl_only = Some("-fhlsl-offsets"),
+            "-fhlsl_functionality1" | "-fhlsl-functionality1" => {
+                self.language_flags.glsl_only = Some("-fhlsl-functionality1")
+            }
 
             "-O" => options.optimization = Optimization::Speed,
             "-Os" => options.optimization = Optimization::Size,
@@ -152,15 +162,12 @@ impl Request {
             "-fpreserve-bindings" => options.preserve_bindings = true,
             "-fauto-bind-uniforms" => options.auto_bindings = true,
             "-fauto-map-locations" => options.auto_locations = true,
-            "-fsampler-binding-base" => self.shift(Some(ResourceKind::Sampler), word, args)?,
-            "-ftexture-binding-base" => self.shift(Some(ResourceKind::Texture), word, args)?,
-            "-fimage-binding-base" => self.shift(Some(ResourceKind::Image), word, args)?,
-            "-fubo-binding-base" | "-fcbuffer-binding-base" => {
-                self.shift(Some(ResourceKind::UniformBuffer), word, args)?
-            }
-            "-fssbo-binding-base" => self.shift(Some(ResourceKind::StorageBuffer), word, args)?,
-            // GLSL has no unordered access views.
-            "-fuav-binding-base" => self.shift(None, word, args)?,
+            "-fsampler-binding-base" => self.shift(ResourceKind::Sampler, word, args)?,
+            "-ftexture-binding-base" => self.shift(ResourceKind::Texture, word, args)?,
+            "-fimage-binding-base" => self.shift(ResourceKind::Image, word, args)?,
+            "-fubo-binding-base" | "-fcbuffer-binding-base" => self.shift(ResourceKind::UniformBuffer, word, args)?,
+            "-fssbo-binding-base" => self.shift(ResourceKind::StorageBuffer, word, args)?,
+            "-fuav-binding-base" => self.shift(ResourceKind::UnorderedAccess, word, args)?,
             "-finvert-y" => options.invert_y = true,
             "-fnan-clamp" => options.nan_clamp = true,
 
@@ -177,7 +184,7 @@ impl Request {
     fn flag_with_joined_value(&mut self, word: &str, args: &mut Args) -> Result<(), String> {
         let flag = ["-D", "-U", "-I", "-o", "-x", "-MF", "-MT", "-O"].into_iter().find(|flag| word.starts_with(flag));
         let Some(flag) = flag else {
-            if self.trace.apply(word) || WITHOUT_EFFECT.split(' ').any(|known| known == word) {
+            if self.trace.apply(word) {
                 return Ok(());
             }
             let fault = if word.len() > 2 { "unsupported option" } else { "unknown argument" };
@@ -191,21 +198,20 @@ impl Request {
             "-o" => self.output = Some(value),
             "-MF" => self.dependency_file = Some(value),
             "-MT" => self.dependency_target = Some(value),
-            "-x" if value == "glsl" => {}
+            "-x" if value == "glsl" => self.options.language = Some(Language::Glsl),
+            "-x" if value == "hlsl" => self.options.language = Some(Language::Hlsl),
             "-x" => return Err(format!("language not supported: '{value}'")),
             _ => return Err(invalid(&value, word)),
         }
         Ok(())
     }
 
-    fn shift(&mut self, kind: Option<ResourceKind>, flag: &str, args: &mut Args) -> Result<(), String> {
+    fn shift(&mut self, kind: ResourceKind, flag: &str, args: &mut Args) -> Result<(), String> {
         let stage = args.parsed();
         let by = args.parsed().ok_or_else(|| format!("'{flag}' needs a number, after an optional stage"))?;
-        if let Some(kind) = kind {
-            let mut shift = BindingShift::new(kind, by);
-            shift.stage = stage;
-            self.options.binding_shifts.push(shift);
-        }
+        let mut shift = BindingShift::new(kind, by);
+        shift.stage = stage;
+        self.options.binding_shifts.push(shift);
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ mod flags;
 
 use std::path::Path;
 
-use scoria::{Compiler, Diagnostic, Error, Module, Severity, Source, Stage};
+use scoria::{Compiler, Diagnostic, Error, Language, Module, Severity, Source, Stage};
 use scoria_fs::Files;
 
 use self::flags::{Format, Request, Stop};
@@ -27,7 +27,7 @@ pub(super) fn run(args: Args) -> Outcome {
     let (mut tally, mut failed) = (Tally::default(), false);
     for (input, stage) in std::mem::take(&mut request.inputs) {
         request.options.stage = stage;
-        if let Err(message) = process(&request, &input, &mut tally) {
+        if let Err(message) = process(&mut request, &input, &mut tally) {
             io::complain(&(error_line(message) + "\n"));
             failed = true;
         }
@@ -37,10 +37,9 @@ pub(super) fn run(args: Args) -> Outcome {
 }
 
 /// Takes one input to its outputs. Faults in the shader go to `tally`, and all others are returned.
-fn process(request: &Request, input: &str, tally: &mut Tally) -> Result<(), String> {
-    if io::has_extension(input, "hlsl") {
-        return Err(format!("'{input}': HLSL is not supported"));
-    }
+fn process(request: &mut Request, input: &str, tally: &mut Tally) -> Result<(), String> {
+    let is_hlsl = request.language_flags.language_of(input, &request.options)? == Language::Hlsl;
+    request.options.entry_point = request.hlsl_entry_point.as_deref().filter(|_| is_hlsl).unwrap_or("main").to_owned();
     let mut files = Files::new(&request.include_folders);
     let source =
         read_source(input, "<stdin>", &mut files).map_err(|error| format!("cannot open input file: {error}"))?;
@@ -94,7 +93,8 @@ fn translate(request: &Request, source: &Source, files: &mut Files) -> Result<(V
 /// The name of an output in the current folder: `sky.frag.spv` for `sky.frag`, and `sky.spv` for `sky.glsl`.
 fn name_after(input: &str, stop: Stop) -> String {
     let path = Path::new(input);
-    let names_stage = Stage::from_file_name(input).is_some() && !io::has_extension(input, "glsl");
+    let names_stage =
+        Stage::from_file_name(input).is_some() && !["glsl", "hlsl"].iter().any(|it| io::has_extension(input, it));
     let base = if names_stage { path.file_name() } else { path.file_stem() }.unwrap_or_default();
     format!("{}.{}", base.display(), if stop == Stop::Assembly { "spvasm" } else { "spv" })
 }
