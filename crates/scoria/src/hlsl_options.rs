@@ -3,7 +3,7 @@
 /// How to compile HLSL. The defaults are those of `dxc -spirv`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct HlslOptions {
+pub struct HlslSourceOptions {
     /// DXC's by default.
     pub conventions: HlslConventions,
     /// The language's year: 2016, 2017, 2018 or, by default, 2021.
@@ -43,7 +43,7 @@ pub struct HlslOptions {
     pub heap_bindings: [Option<(u32, u32)>; 3],
 }
 
-impl Default for HlslOptions {
+impl Default for HlslSourceOptions {
     fn default() -> Self {
         Self {
             conventions: HlslConventions::default(),

@@ -48,7 +48,7 @@ mod translate;
 
 pub use compiler::{Compiled, Compiler, PassEvent, Preprocessed};
 pub use diagnostic::{Diagnostic, Error, Label, Location, Severity};
-pub use hlsl_options::{BufferLayout, HlslConventions, HlslOptions};
+pub use hlsl_options::{BufferLayout, HlslConventions, HlslSourceOptions};
 pub use module::Module;
 pub use options::{BindingShift, DebugInfo, Language, Optimization, Options, ResourceKind, Warnings};
 pub use source::{Include, Includer, Source};

@@ -3,7 +3,7 @@
 use scoria_source::{MacroOption, Profile, Version};
 
 use crate::specialize::Setting;
-use crate::{ConstantValue, Error, HlslOptions, Stage, Target};
+use crate::{ConstantValue, Error, HlslSourceOptions, Stage, Target};
 
 /// The settings of a compile. Start from [`Options::default`] and change what you need.
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ pub struct Options {
     /// Stops optimizing after this many rewrites, so that a wrong one can be found by bisection.
     pub rewrite_limit: Option<u64>,
     /// What only HLSL has.
-    pub hlsl: HlslOptions,
+    pub hlsl: HlslSourceOptions,
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) glsl_version: Option<Version>,
     pub(crate) constants: Vec<Setting>,
@@ -82,7 +82,7 @@ impl Default for Options {
             validate: true,
             validate_each_pass: false,
             rewrite_limit: None,
-            hlsl: HlslOptions::default(),
+            hlsl: HlslSourceOptions::default(),
             macros: Vec::new(),
             glsl_version: None,
             constants: Vec::new(),
