@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use scoria_ir::{Decor, Module, Operand, Type, Value};
+use scoria_opt::lowering::is_per_vertex;
 use scoria_spirv::{BuiltIn, Decoration, ExecutionModel, StorageClass};
 use scoria_text::shading::{self, built_in, has};
 use scoria_text::{Expr, Result, held_type};
@@ -10,7 +11,6 @@ use scoria_text::{Expr, Result, held_type};
 use crate::features::{ALWAYS, GEOMETRY, NEVER, Needs, STAGE_BLOCKS, desktop_extension, extension, since, vulkan};
 use crate::printer::Printer;
 use crate::rays::POSITION_FETCH;
-use crate::stage_io::is_per_vertex;
 use crate::subgroups::{BALLOT, BASIC};
 use crate::unsupported;
 

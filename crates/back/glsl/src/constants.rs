@@ -46,12 +46,24 @@ impl Printer<'_> {
     }
 
     pub(crate) fn declare_specializable(&mut self, value: Value, id: u32, default: &Expr) -> Result<()> {
-        if self.options.vulkan {
+        let module = self.module;
+        if !self.options.vulkan {
+            let declaration = self.typed_name(value, module[value].ty)?;
+            self.declarations.add_open_constant(&format!("const {declaration}"), id, default);
+            return Ok(());
+        }
+        // GLSL takes each id once, so a later constant is defined as the first.
+        let first = *self.constant_ids.entry(id).or_insert(value);
+        if first == value {
             return self.declare_global(value, &format!("layout(constant_id = {id}) "), Some(default));
         }
-        let name = self.declarations.add_macro(id, default);
-        let converted = self.construct(self.module[value].ty, &[name])?;
-        self.declare_global(value, "", Some(&converted))
+        if (module[first].ty, module.held_bits(first)) != (module[value].ty, module.held_bits(value)) {
+            return Err(crate::unsupported(format_args!(
+                "a second type or default for the specialization constant {id}"
+            )));
+        }
+        let twin = self.names.value(first);
+        self.declare_global(value, "", Some(&twin))
     }
 
     pub(crate) fn zero_of(&mut self, ty: Type) -> Result<Expr> {

@@ -141,7 +141,6 @@ impl Printer<'_> {
             && access.offset.and_then(|position| module.arg(inst, position)).is_some_and(|it| !module.is_global(it));
         let is_wide_shadow = access.reference.is_some() && image.arrayed && image.dim != Dim::Dim1D && !is_gather;
         let has_plain_offset = access.offset.is_some() && access.gradients.is_none() && access.level.is_none();
-        let has_no_format = access.action == ImageAction::Read && image.dim != Dim::SubpassData && image.format.0 == 0;
         let conditions = [
             (is_gather, "textureGather", since(400, 310)),
             (access.offsets.is_some(), "textureGatherOffsets", GPU_SHADER_5),
@@ -149,11 +148,6 @@ impl Printer<'_> {
             (offset_varies && !is_gather, "an offset that is not constant", vulkan("GL_EXT_texture_offset_non_const")),
             (access.is_sparse, "a sparse image", desktop_extension("GL_ARB_sparse_texture2")),
             (access.least_level.is_some(), "a least level", desktop_extension("GL_ARB_sparse_texture_clamp")),
-            (
-                has_no_format,
-                "reading an image without a format",
-                desktop_extension("GL_EXT_shader_image_load_formatted"),
-            ),
             (
                 is_wide_shadow && (access.bias.is_some() || has_plain_offset && self.options.es),
                 "this use of a shadow array",

@@ -2,8 +2,8 @@
 
 use scoria_ir::{Mode, Operand, Value};
 use scoria_opt::lowering::Chain;
-use scoria_spirv::{Decoration, ExecutionMode, ExecutionModel, Op, Scope};
-use scoria_text::shading::{self, macro_for, number, workgroup_size};
+use scoria_spirv::{ExecutionMode, ExecutionModel, Op, Scope};
+use scoria_text::shading::{workgroup_axis, workgroup_size};
 use scoria_text::{Expr, LANES, Language, Result, Statement};
 
 use crate::features::{
@@ -170,24 +170,16 @@ impl Printer<'_> {
     fn workgroup_layout(&mut self) -> Result<Vec<String>> {
         let (module, mut qualifiers) = (self.module, Vec::new());
         for (&size, lane) in workgroup_size(module).unwrap_or_default().iter().zip(LANES) {
-            let default = size.literal().map(u64::from).or_else(|| module.held_bits(size.value()?));
-            let default = default.ok_or_else(|| unsupported("a workgroup size that is computed from constants"))?;
-            let open =
-                size.value().and_then(|value| Some((value, number(module.decorations(value), Decoration::SpecId)?)));
-            match open {
-                Some((constant, id)) if self.options.vulkan => {
-                    qualifiers
-                        .extend([format!("local_size_{lane} = {default}"), format!("local_size_{lane}_id = {id}")]);
-                    let own = Expr::atom("gl_WorkGroupSize").member(lane);
-                    let is_signed = module[constant].ty == scoria_ir::Type::I32;
-                    self.names.set_value(constant, if is_signed { Expr::call("int", &[own]) } else { own });
-                }
-                Some((constant, id)) => {
-                    shading::constant(self, constant)?;
-                    qualifiers.push(format!("local_size_{lane} = {}", macro_for(id)));
-                }
-                None => qualifiers.push(format!("local_size_{lane} = {default}")),
-            }
+            let (Some(constant), (default, Some(id)), true) =
+                (size.value(), workgroup_axis(module, size)?, self.options.vulkan)
+            else {
+                qualifiers.push(format!("local_size_{lane} = {}", self.declarations.workgroup_axis(module, size)?));
+                continue;
+            };
+            qualifiers.extend([format!("local_size_{lane} = {default}"), format!("local_size_{lane}_id = {id}")]);
+            let (own, is_signed) =
+                (Expr::atom("gl_WorkGroupSize").member(lane), module[constant].ty == scoria_ir::Type::I32);
+            self.names.set_value(constant, if is_signed { Expr::call("int", &[own]) } else { own });
         }
         Ok(qualifiers)
     }

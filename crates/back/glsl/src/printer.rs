@@ -27,6 +27,8 @@ pub(crate) struct Printer<'m> {
     pub(crate) extensions: Vec<&'static str>,
     pub(crate) declarations: Declarations,
     pub(crate) defined_structs: FxHashSet<Type>,
+    /// The first specialization constant with each id.
+    pub(crate) constant_ids: FxHashMap<u32, Value>,
     /// The name of the buffer reference to each type, and those that are still to be defined.
     pub(crate) references: FxHashMap<Type, String>,
     pub(crate) pending_references: Vec<Type>,
@@ -51,6 +53,7 @@ impl<'m> Printer<'m> {
             extensions: Vec::new(),
             declarations: Declarations::default(),
             defined_structs: FxHashSet::default(),
+            constant_ids: FxHashMap::default(),
             references: FxHashMap::default(),
             pending_references: Vec::new(),
             anonymous_blocks: FxHashSet::default(),
@@ -62,6 +65,10 @@ impl<'m> Printer<'m> {
     pub(crate) fn translation(mut self) -> Result<Translation> {
         let module = self.module;
         self.names.set_function(module.entry_points[0].function, "main");
+        // In Vulkan constants may name the workgroup size, and in OpenGL it is the other way round.
+        if !self.options.vulkan {
+            shading::declare_specialization_constants(&mut self)?;
+        }
         let attributes = self.declare_modes()?;
         shading::declare_specialization_constants(&mut self)?;
         self.declare_stage_variables()?;

@@ -178,6 +178,9 @@ impl Printer<'_> {
         if format == ImageFormat::Unknown && self.options.es {
             return Err(Error::new("a storage image without a format needs desktop GLSL"));
         }
+        if format == ImageFormat::Unknown && usage.is_read {
+            self.require("reading an image without a format", desktop_extension("GL_EXT_shader_image_load_formatted"))?;
+        }
         if is_restricted && usage.is_read && usage.is_written {
             return Err(Error::new(format!("GLSL ES cannot both read and write an image of {}", format_name(format))));
         }

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use scoria_ir::{Decor, Module, Type, TypeKind, Value};
-use scoria_spirv::{BuiltIn, Decoration, ExecutionModel, StorageClass};
-use scoria_text::shading::{built_in, has, number};
+use scoria_ir::{Decor, Module, Type, Value};
+use scoria_opt::lowering::is_per_vertex;
+use scoria_spirv::{Decoration, ExecutionModel, StorageClass};
+use scoria_text::shading::{has, number};
 use scoria_text::{Language, Result, held_type};
 
 use crate::built_ins::holds_built_ins;
@@ -37,25 +38,6 @@ const KEYWORDS: [(Decoration, &str, Needs); 8] = [
     (Decoration::Sample, "sample", SAMPLE_INTERPOLATION),
     (Decoration::Patch, "patch", ALWAYS),
 ];
-
-/// Whether a stage variable's outer array is one of vertices or primitives, whose length GLSL takes from elsewhere.
-pub(crate) fn is_per_vertex(module: &Module, variable: Value) -> bool {
-    use ExecutionModel as S;
-    let TypeKind::Pointer { class, pointee, .. } = module[module[variable].ty] else { return false };
-    let members = module.struct_data(module.strip_arrays(pointee)).into_iter().flat_map(|block| &block.members);
-    let is_patch = |decorations: &[Decor]| {
-        has(decorations, Decoration::Patch)
-            || matches!(built_in(decorations), Some(BuiltIn::TessLevelInner | BuiltIn::TessLevelOuter))
-    };
-    let is_arrayed = matches!(
-        (class, module.entry_points[0].model),
-        (StorageClass::Input, S::Geometry | S::TessellationControl | S::TessellationEvaluation)
-            | (StorageClass::Output, S::TessellationControl | S::MeshEXT)
-    );
-    is_arrayed
-        && matches!(module[pointee], TypeKind::Array { .. })
-        && !members.map(|member| &member.decorations[..]).chain([module.decorations(variable)]).any(is_patch)
-}
 
 /// A struct whose members have places or qualifiers must be a block too.
 pub(crate) fn is_stage_block(module: &Module, ty: Type) -> bool {

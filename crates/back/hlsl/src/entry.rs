@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use scoria_ir::{Decor, Type, TypeKind, Value};
 use scoria_spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
-use scoria_text::shading::{built_in, has, location_count, macro_for, number, workgroup_size};
+use scoria_text::shading::{built_in, has, location_count, number, workgroup_size};
 use scoria_text::{Expr, LANES, Language, Namer, Result, held_type};
 
 use crate::built_ins::Source;
@@ -123,6 +123,8 @@ impl Printer<'_> {
                 M::Invocations if value > 1 => _ = writeln!(text, "[instance({value})]"),
                 M::Invocations | M::LocalSize | M::LocalSizeId | M::OriginUpperLeft | M::StencilRefReplacingEXT => {}
                 M::DepthReplacing | M::DepthGreater | M::DepthLess | M::DepthUnchanged => {}
+                // HLSL promises these always.
+                M::MaximallyReconvergesKHR | M::SubgroupUniformControlFlowKHR => {}
                 M::PixelInterlockOrderedEXT | M::PixelInterlockUnorderedEXT => {}
                 M::SampleInterlockOrderedEXT | M::SampleInterlockUnorderedEXT => {}
                 kind if PRIMITIVES.iter().any(|row| row.0 == kind) || STREAMS.iter().any(|row| row.0 == kind) => {}
@@ -136,14 +138,8 @@ impl Printer<'_> {
             }
         }
         if let Some(sizes) = workgroup_size(module) {
-            let size = |size: &scoria_ir::Operand| {
-                let id = size.value().and_then(|constant| number(module.decorations(constant), Decoration::SpecId));
-                let fixed = size.literal().or_else(|| module.as_u32(size.value()?)).map(|count| count.to_string());
-                id.map(macro_for)
-                    .or(fixed)
-                    .ok_or_else(|| unsupported("a workgroup size that is computed from constants"))
-            };
-            _ = writeln!(text, "[numthreads({})]", sizes.iter().map(size).collect::<Result<Vec<String>>>()?.join(", "));
+            let axes = sizes.iter().map(|&size| self.declarations.workgroup_axis(module, size));
+            _ = writeln!(text, "[numthreads({})]", axes.collect::<Result<Vec<String>>>()?.join(", "));
         }
         Ok(text)
     }

@@ -350,7 +350,8 @@ impl<'m> Shading<'m> for Printer<'m> {
     }
 
     fn declare_open_constant(&mut self, value: Value, id: u32, default: &Expr) -> Result<()> {
-        let name = self.declarations.add_macro(id, default);
-        self.declare_constant(value, Some(&name))
+        let declaration = self.declaration(value)?;
+        self.declarations.add_open_constant(&format!("static const {declaration}"), id, default);
+        Ok(())
     }
 }

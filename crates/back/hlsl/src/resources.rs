@@ -114,28 +114,23 @@ impl Printer<'_> {
     /// A set is a space where there are spaces, and a binding is a register unless an array or another set has that.
     fn registers(&self, resources: &[Resource]) -> Vec<Binding> {
         let (module, has_spaces) = (self.module, self.options.shader_model >= (5, 1));
-        let describe = |&resource: &Resource| {
-            let (Resource::Variable(variable) | Resource::Sampler(variable)) = resource else {
-                return (self.class_of(resource), None, 1);
+        let (mut bindings, mut claims) = (Vec::new(), Vec::new());
+        for &resource in resources {
+            let (descriptor, count) = match resource {
+                Resource::Variable(variable) | Resource::Sampler(variable) => {
+                    (descriptor_of(module, variable), descriptor_count(module, module[variable].ty))
+                }
+                Resource::Supplied(_) => (None, 1),
             };
-            (self.class_of(resource), descriptor_of(module, variable), descriptor_count(module, module[variable].ty))
-        };
-        let described: Vec<(char, Option<(u32, u32)>, u32)> = resources.iter().map(describe).collect();
-        let claim = |&(class, descriptor, count): &(char, Option<(u32, u32)>, u32)| {
-            let space = descriptor.filter(|_| has_spaces).map_or(0, |(set, _)| set);
-            Claim { range: (class, space), wanted: descriptor.map(|(_, binding)| binding), count }
-        };
-        let claims: Vec<Claim<(char, u32)>> = described.iter().map(claim).collect();
-        let placed = assign_slots(&claims).into_iter().zip(&claims).zip(&described);
-        let binding =
-            |((register, claim), described): ((u32, &Claim<(char, u32)>), &(char, Option<(u32, u32)>, u32))| Binding {
-                name: String::new(),
-                descriptor: described.1,
-                class: claim.range.0,
-                register,
-                space: claim.range.1,
-            };
-        placed.map(binding).collect()
+            let (class, space) = (self.class_of(resource), descriptor.filter(|_| has_spaces).map_or(0, |(set, _)| set));
+            claims.push(Claim { range: (class, space), wanted: descriptor.map(|(_, binding)| binding), count });
+            bindings.push(Binding { name: String::new(), descriptor, class, register: 0, space });
+        }
+        bindings
+            .into_iter()
+            .zip(assign_slots(&claims))
+            .map(|(binding, register)| Binding { register, ..binding })
+            .collect()
     }
 
     fn declare_resource(&mut self, resource: Resource, mut binding: Binding) -> Result<()> {

@@ -14,13 +14,12 @@ pub struct Names<'m> {
     functions: FxHashMap<Function, CompactString>,
     structs: FxHashMap<Type, CompactString>,
     members: FxHashMap<Type, Vec<String>>,
-    constant_ids: FxHashMap<u32, Value>,
 }
 
 impl<'m> Names<'m> {
     pub fn new(module: &'m Module, is_reserved: fn(&str) -> bool) -> Self {
-        let (values, functions, structs, members, constant_ids) = Default::default();
-        Self { module, namer: Namer::new(is_reserved), values, functions, structs, members, constant_ids }
+        let (values, functions, structs, members) = Default::default();
+        Self { module, namer: Namer::new(is_reserved), values, functions, structs, members }
     }
 
     fn hint(&self, name: Option<Name>) -> &'m str {
@@ -35,11 +34,6 @@ impl<'m> Names<'m> {
     /// The name of a value, if it has been given one.
     pub fn known(&self, value: Value) -> Option<Expr> {
         self.values.get(value)?.clone()
-    }
-
-    /// The specialization constant that was first named with this id, which may be `constant`.
-    pub fn first_with_id(&mut self, id: u32, constant: Value) -> Value {
-        *self.constant_ids.entry(id).or_insert(constant)
     }
 
     /// Makes a value stand for an expression of the target's own, such as a built-in variable.

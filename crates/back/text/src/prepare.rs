@@ -15,6 +15,6 @@ pub fn prepare(module: &mut Module, entry_point: Option<&str>, stage: Option<Exe
     module.capabilities.retain(|capability| !allows_choice.contains(capability));
     scoria_opt::resolve_resources(module).map_err(|error| Error::new(error.message).at(module, error.location))?;
     lowering::store_output_initializers(module).map_err(|variable| {
-        Error::new("an output that invocations share cannot have an initializer").at(module, module[variable].location)
+        Error::new("a mesh shader's output cannot have an initializer").at(module, module[variable].location)
     })
 }

@@ -214,8 +214,16 @@ impl<'a> Walk<'a> {
         if uses == 0 && effect != Effect::Writes {
             return;
         }
-        let (role, here) = ((self.role)(inst), self.statement());
-        let memory = Memory::of(module, inst, effect);
+        let (memory, here) = (Memory::of(module, inst, effect), self.statement());
+        let role = match (self.role)(inst) {
+            // A variable that cannot change is as good a name as a copy's.
+            Role::Expression
+                if memory == Memory::ReadOnly && module.arg(inst, 0).is_some_and(|it| module.is_global(it)) =>
+            {
+                Role::Path
+            }
+            role => role,
+        };
         // A path that is loaded and stored in one statement is a compound assignment.
         let is_single = uses == 1 || role == Role::Path && uses == 2;
         let target = target.filter(|target| is_single && target.time >= self.edge && target.depth < MAX_DEPTH);

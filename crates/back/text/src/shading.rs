@@ -27,7 +27,7 @@ pub trait Shading<'m>: Language<'m> {
     /// Declares a global with a value's name and type: a constant, or without a definition a variable.
     fn declare_constant(&mut self, value: Value, definition: Option<&Expr>) -> Result<()>;
 
-    /// Declares the first specialization constant that has this id.
+    /// Declares a specialization constant that a host can set.
     fn declare_open_constant(&mut self, value: Value, id: u32, default: &Expr) -> Result<()>;
 }
 
@@ -71,21 +71,12 @@ pub fn constant(language: &mut dyn Shading<'_>, value: Value) -> Result<Expr> {
     language.declare_constant(value, Some(&definition)).map(|()| language.names().value(value))
 }
 
-/// Of several constants with one id, the later ones are defined as the first.
 fn specialization_constant(language: &mut dyn Shading<'_>, value: Value, scalar: Scalar) -> Result<Expr> {
     let module = language.module();
     let default = language.literal(scalar, module.held_bits(value).unwrap_or(0))?;
-    let id = number(module.decorations(value), Decoration::SpecId);
-    match id.map(|id| (id, language.names().first_with_id(id, value))) {
+    match number(module.decorations(value), Decoration::SpecId) {
+        Some(id) => language.declare_open_constant(value, id, &default)?,
         None => language.declare_constant(value, Some(&default))?,
-        Some((id, first)) if first == value => language.declare_open_constant(value, id, &default)?,
-        Some((_, first))
-            if (module[first].ty, module.held_bits(first)) == (module[value].ty, module.held_bits(value)) =>
-        {
-            let twin = language.names().value(first);
-            language.declare_constant(value, Some(&twin))?;
-        }
-        Some((id, _)) => return Err(Error::new(format!("the specialization constant {id} has two types or defaults"))),
     }
     Ok(language.names().value(value))
 }
@@ -95,11 +86,6 @@ pub fn declare_specialization_constants(language: &mut dyn Shading<'_>) -> Resul
     let module = language.module();
     let mut constants = module.globals.iter().copied().filter(|&global| module[global].op == Op::SpecConstant);
     constants.try_for_each(|open| constant(language, open).map(drop))
-}
-
-/// The macro through which a host sets a specialization constant where the API has none.
-pub fn macro_for(id: u32) -> String {
-    format!("SPIRV_CROSS_CONSTANT_ID_{id}")
 }
 
 /// Macros, structs, constants and variables, each after what it needs.
@@ -114,11 +100,18 @@ impl Declarations {
         self.0.extend([before, text, "\n", gap]);
     }
 
-    /// Gives the macro for a specialization constant its default, and gives its name.
-    pub fn add_macro(&mut self, id: u32, default: &Expr) -> Expr {
+    /// Adds a constant that a host sets through a macro. Constants with one id may have different defaults.
+    pub fn add_open_constant(&mut self, declaration: &str, id: u32, default: &Expr) {
         let name = macro_for(id);
+        self.add(&format!("#ifdef {name}\n{declaration} = {name};\n#else\n{declaration} = {default};\n#endif"));
+    }
+
+    /// One axis of the workgroup size, as a literal or a macro. It must come after the open constants.
+    pub fn workgroup_axis(&mut self, module: &Module, size: Operand) -> Result<String> {
+        let (default, id) = workgroup_axis(module, size)?;
+        let Some(name) = id.map(macro_for) else { return Ok(default.to_string()) };
         self.add(&format!("#ifndef {name}\n#define {name} {default}\n#endif"));
-        Expr::atom(name)
+        Ok(name)
     }
 
     /// Adds them to `source`, after an empty line.
@@ -127,6 +120,18 @@ impl Declarations {
             source.extend(["\n", self.0.trim(), "\n"]);
         }
     }
+}
+
+/// The macro through which a host sets a specialization constant where the API has none.
+fn macro_for(id: u32) -> String {
+    format!("SPIRV_CROSS_CONSTANT_ID_{id}")
+}
+
+/// The default of one axis of the workgroup size, and the id that specializes it.
+pub fn workgroup_axis(module: &Module, size: Operand) -> Result<(u64, Option<u32>)> {
+    let default = size.literal().map(u64::from).or_else(|| module.held_bits(size.value()?));
+    let default = default.ok_or_else(|| Error::new("the workgroup size must be constants, not computed from them"))?;
+    Ok((default, size.value().and_then(|constant| number(module.decorations(constant), Decoration::SpecId))))
 }
 
 /// A resource's set and binding.

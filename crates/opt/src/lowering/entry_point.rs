@@ -1,7 +1,7 @@
 //! A text target holds one entry point.
 
 use scoria_ir::{Builder, Decor, EntryPoint, Module, Type, Value};
-use scoria_spirv::{BuiltIn, Decoration, ExecutionModel, Op, StorageClass};
+use scoria_spirv::{BuiltIn, Decoration, ExecutionModel, StorageClass};
 
 /// Keeps only the first entry point with this name and stage, where they are given, and what it reaches.
 pub fn isolate_entry_point(
@@ -40,26 +40,6 @@ pub fn built_in_input(module: &mut Module, built_in: BuiltIn, ty: Type) -> Value
     module.set_name(variable, name);
     module.entry_points[0].interface.push(variable);
     variable
-}
-
-/// Turns the initializers of outputs into stores at the start of the entry point. Each invocation of a tessellation
-/// control or mesh shader would overwrite the others' outputs, so there it gives the variable and changes nothing.
-pub fn store_output_initializers(module: &mut Module) -> Result<(), Value> {
-    let entry = module.entry_points[0].clone();
-    let is_output = |&variable: &Value| module.pointer_class(module[variable].ty) == Some(StorageClass::Output);
-    let outputs = entry.interface.iter().copied().filter(is_output);
-    let initialized: Vec<(Value, Value)> = outputs.filter_map(|it| Some((it, module.initializer(it)?))).collect();
-    let Some(&(first, _)) = initialized.first() else { return Ok(()) };
-    if matches!(entry.model, ExecutionModel::TessellationControl | ExecutionModel::MeshEXT) {
-        return Err(first);
-    }
-    prepend_to_entry(module, |builder| {
-        for (variable, value) in initialized {
-            builder.rewrite(variable, Op::Variable, &[StorageClass::Output.0.into()]);
-            builder.store(variable, value);
-        }
-    });
-    Ok(())
 }
 
 /// Adds code at the start of the entry point.

@@ -1,5 +1,6 @@
 //! The passes that bring the IR near to GLSL, in order.
 
+mod interlock;
 mod operands;
 mod precision;
 mod samplers;
@@ -8,7 +9,7 @@ mod textures;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoria_ir::{Module, Type, TypeKind, Value};
-use scoria_opt::lowering::{self, Addressing, Chain, DepthRange, Rewrite};
+use scoria_opt::lowering::{self, Addressing, Chain, DepthRange, Rewrite, is_per_vertex};
 use scoria_spirv::{Decoration, GlslStd450, Op, StorageClass};
 use scoria_text::shading::{built_in, has};
 use scoria_text::{ImageAccess, Result, image_type, sampler_of};
@@ -16,7 +17,6 @@ use scoria_text::{ImageAccess, Result, image_type, sampler_of};
 use crate::features::{GPU_SHADER_5, INTEGER_FUNCTIONS, SELECT_ANY_TYPE, since};
 use crate::layout::block_layout;
 use crate::resources::{is_block, is_buffer};
-use crate::stage_io::is_per_vertex;
 use crate::{Error, Options, unsupported};
 
 /// What the passes leave for the printer besides the module.
@@ -32,6 +32,7 @@ pub(crate) struct Raised {
 pub(crate) fn raise(module: &mut Module, options: &Options) -> Result<Raised> {
     let mut raised = Raised::default();
     scoria_text::prepare(module, options.entry_point.as_deref(), options.stage)?;
+    interlock::move_to_main(module);
     lowering::fix_position(module, options.flip_y, options.fix_clip_space.then_some(DepthRange::MinusOneToOne));
     let binds_handles = types_differ_from_uses(module);
     lowering::bind_arguments(module, &|module, ty| cannot_pass(module, ty, binds_handles, options));

@@ -3,7 +3,7 @@
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Builder, Module, Value};
 use scoria_opt::lowering::{Chain, Rewrite, change_operand, give_sign, reinterpret, rewrite};
-use scoria_spirv::{Class, GlslStd450, Op, StorageClass};
+use scoria_spirv::{BuiltIn, Class, GlslStd450, Op, StorageClass};
 use scoria_text::shading::built_in;
 
 use crate::{built_ins, rays};
@@ -14,6 +14,7 @@ pub(super) fn match_types(module: &mut Module) {
         signed.iter().for_each(|&position| change_operand(builder, inst, Some(position), |it| it.to(Scalar::I32)));
         unsigned.iter().for_each(|&position| change_operand(builder, inst, Some(position), |it| it.to(Scalar::U32)));
         match (builder[inst].op, result) {
+            (Op::AccessChain | Op::InBoundsAccessChain, _) => name_own_vertex(builder, inst),
             (Op::Load | Op::Store, _) => match_built_in(builder, inst),
             (_, Some(is_signed)) => give_sign(builder, inst, is_signed),
             (_, None) => Rewrite::Keep,
@@ -79,4 +80,20 @@ fn match_built_in(builder: &mut Builder, inst: Value) -> Rewrite {
         }
         None => give_sign(builder, inst, is_signed),
     }
+}
+
+/// A control shader must index the outputs that it writes with just `gl_InvocationID`, and no conversion of it.
+fn name_own_vertex(builder: &mut Builder, chain: Value) -> Rewrite {
+    let is_output = builder.pointer_class(builder[chain].ty) == Some(StorageClass::Output);
+    let Some(mut index) = builder.arg(chain, 1).filter(|_| is_output) else { return Rewrite::Keep };
+    while matches!(builder[index].op, Op::Bitcast | Op::CopyObject)
+        && let Some(inner) = builder.arg(index, 0)
+    {
+        index = inner;
+    }
+    let variable = builder.arg(index, 0).filter(|_| builder[index].op == Op::Load);
+    if variable.is_some_and(|variable| built_in(builder.decorations(variable)) == Some(BuiltIn::InvocationId)) {
+        builder.operands_mut(chain)[1] = index.into();
+    }
+    Rewrite::Keep
 }

@@ -185,7 +185,8 @@ fn pack<'f, 'b>(formula: &'f Formula<'b>, ty: Type, vector: Term<'f, 'b>, is_sig
 }
 
 fn unpack<'f, 'b>(formula: &'f Formula<'b>, ty: Type, word: Term<'f, 'b>) -> Term<'f, 'b> {
-    let (count, is_signed) = (formula.builder().part_count(ty).unwrap_or(1), word.lanes().0.is_signed());
+    let count = formula.builder().part_count(ty).unwrap_or(1);
+    let is_signed = word.lanes().0.is_signed();
     let (width, one) = fields(count, is_signed);
     let field = |lane: u32| (word << (32 - width * (lane as i32 + 1)) >> (32 - width)).to(Scalar::F32);
     let vector = formula.construct(ty, (0..count).map(field)) / one;
