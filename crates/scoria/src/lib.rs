@@ -56,6 +56,6 @@ pub use specialize::ConstantValue;
 pub use stage::Stage;
 pub use target::Target;
 #[cfg(feature = "to-glsl")]
-pub use translate::glsl::{Glsl, GlslBinding, GlslDialect, GlslOptions};
+pub use translate::glsl::{Glsl, GlslBinding, GlslDialect, ToGlslOptions};
 #[cfg(feature = "to-hlsl")]
-pub use translate::hlsl::{Hlsl, HlslBinding, HlslOptions};
+pub use translate::hlsl::{Hlsl, HlslBinding, ToHlslOptions};

@@ -19,7 +19,7 @@ pub enum GlslDialect {
 /// The settings of [`Module::to_glsl`]. Start from the default and change what you need.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct GlslOptions {
+pub struct ToGlslOptions {
     /// Vulkan's by default.
     pub dialect: GlslDialect,
     /// The entry point's name; the module's first by default. It becomes `main`.
@@ -64,7 +64,7 @@ pub struct GlslBinding {
 impl Module {
     /// Translates one entry point to GLSL. An error names what the dialect lacks, and with
     /// [`DebugInfo::Lines`](crate::DebugInfo::Lines) where the source has it.
-    pub fn to_glsl(&self, options: &GlslOptions) -> Result<Glsl, Error> {
+    pub fn to_glsl(&self, options: &ToGlslOptions) -> Result<Glsl, Error> {
         let (version, es, vulkan) = match options.dialect {
             GlslDialect::Vulkan => (460, false, true),
             GlslDialect::OpenGl(version) => (version, false, false),

@@ -6,7 +6,7 @@ use crate::{Diagnostic, Error, Module, Severity};
 /// The settings of [`Module::to_hlsl`]. Start from the default and change what you need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct HlslOptions {
+pub struct ToHlslOptions {
     /// Major, then minor, from 5.0 to 6.6; 6.0 by default.
     pub shader_model: (u8, u8),
     /// The entry point's name; the module's first by default. It becomes `main`.
@@ -20,7 +20,7 @@ pub struct HlslOptions {
     pub add_base_indices: bool,
 }
 
-impl Default for HlslOptions {
+impl Default for ToHlslOptions {
     fn default() -> Self {
         Self { shader_model: (6, 0), entry_point: None, flip_y: false, fix_clip_space: false, add_base_indices: false }
     }
@@ -57,8 +57,8 @@ pub struct HlslBinding {
 impl Module {
     /// Translates one vertex, fragment, compute or geometry entry point to HLSL. An error names what the shader model
     /// lacks, and with [`DebugInfo::Lines`](crate::DebugInfo::Lines) where the source has it.
-    pub fn to_hlsl(&self, options: &HlslOptions) -> Result<Hlsl, Error> {
-        let HlslOptions { shader_model, entry_point, flip_y, fix_clip_space, add_base_indices } = options.clone();
+    pub fn to_hlsl(&self, options: &ToHlslOptions) -> Result<Hlsl, Error> {
+        let ToHlslOptions { shader_model, entry_point, flip_y, fix_clip_space, add_base_indices } = options.clone();
         let options = scoria_hlsl_writer::Options {
             shader_model,
             entry_point,

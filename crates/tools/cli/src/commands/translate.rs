@@ -1,6 +1,6 @@
 //! `scoria compile --to glsl` and `--to hlsl`: their flags, and the report for a host.
 
-use scoria::{Diagnostic, Error, GlslDialect, GlslOptions, HlslOptions, Module};
+use scoria::{Diagnostic, Error, GlslDialect, ToGlslOptions, ToHlslOptions, Module};
 use serde_json::{Map, Value, json};
 
 use super::report::plain_error;
@@ -74,7 +74,7 @@ impl TranslateArgs {
         results: &mut Map<String, Value>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<String, Error> {
-        let mut options = GlslOptions::default();
+        let mut options = ToGlslOptions::default();
         options.dialect = self.opengl.unwrap_or_default();
         options.entry_point = request.entry_point();
         options.flip_y = request.flip_y;
@@ -100,7 +100,7 @@ impl TranslateArgs {
         results: &mut Map<String, Value>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<String, Error> {
-        let mut options = HlslOptions::default();
+        let mut options = ToHlslOptions::default();
         options.shader_model = self.shader_model.unwrap_or(options.shader_model);
         options.entry_point = request.entry_point();
         options.flip_y = request.flip_y;
