@@ -3,11 +3,12 @@
 //! This crate is internal to Scoria and promises no stable interface: depend on `scoria`.
 //!
 //! [`reflect`] describes a module from its words. [`PipelineLayout`] is Vulkan's pipeline layout, with a TOML form.
-//! [`check_pipeline`] holds the rules between them.
+//! [`check_pipeline`] holds the rules between them, and [`copy`] those of the copy commands.
 
 #![forbid(unsafe_code)]
 
 mod check;
+pub mod copy;
 mod json;
 mod layout;
 mod layout_file;

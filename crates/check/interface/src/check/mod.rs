@@ -66,7 +66,7 @@ impl Finding {
         Self { shader: Some(shader.name.to_owned()), ..self }
     }
 
-    fn breaking(self, vuid: impl Into<String>) -> Self {
+    pub(crate) fn breaking(self, vuid: impl Into<String>) -> Self {
         Self { vuid: Some(vuid.into()), ..self }
     }
 }
