@@ -9,6 +9,7 @@
 
 mod check;
 pub mod copy;
+mod facts;
 mod json;
 mod layout;
 mod layout_file;
@@ -18,6 +19,7 @@ mod stage;
 mod vulkan;
 
 pub use check::{Finding, Shader, check_pipeline};
+pub use facts::{Facts, Lookup};
 pub use json::scalar_json;
 pub use layout::{Binding, DescriptorType, Device, Limit, PipelineLayout, PushConstantRange};
 pub use layout_file::LayoutFileError;
