@@ -2,6 +2,7 @@
 
 mod check;
 mod compile;
+mod devices;
 mod input;
 mod metal;
 mod optimize;
@@ -31,6 +32,8 @@ enum Command {
     Reflect(reflect::Args),
     /// Run a compute, vertex or fragment shader, and show what it wrote.
     Run(run::Args),
+    /// List the devices that shaders can run on.
+    Devices(devices::Args),
     /// Shrink a shader while a command still fails on it.
     Reduce(reduce::Args),
 }
@@ -43,6 +46,7 @@ pub(crate) fn run(mut words: Vec<String>) -> Outcome {
         Command::Check(args) => check::run(&args),
         Command::Reflect(args) => reflect::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Devices(args) => devices::run(&args),
         Command::Reduce(args) => reduce::run(&args),
     }
 }

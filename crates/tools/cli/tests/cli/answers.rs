@@ -53,12 +53,12 @@ fn check(path: &Path, flags: &[&str], input: &str, expected: &str) {
     assert_eq!(found, words(expected), "{context}");
 }
 
-#[test]
-fn shaders_give_their_answers_checked_and_optimized() {
+/// `modes` are flags, with each of which every shader is run.
+pub(crate) fn check_all(modes: &[&str]) {
     for answer in answers() {
         let (path, header) = (&answer.path, |key| answer.header(key));
         let input = header("input").unwrap_or("0");
-        for mode in ["--check", "-O", "-Os"] {
+        for &mode in modes {
             check(path, &[mode], input, header("expect").unwrap());
             if let Some((settings, expected)) = header("specialized").and_then(|line| line.split_once("->")) {
                 let flags: Vec<&str> =
@@ -67,4 +67,9 @@ fn shaders_give_their_answers_checked_and_optimized() {
             }
         }
     }
+}
+
+#[test]
+fn shaders_give_their_answers_checked_and_optimized() {
+    check_all(&["--check", "-O", "-Os"]);
 }

@@ -5,3 +5,4 @@ mod metal;
 mod process;
 mod reduce;
 mod transcripts;
+mod vulkan;

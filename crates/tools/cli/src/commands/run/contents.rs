@@ -1,6 +1,5 @@
 //! Data as the command line writes it: `@FILE`, or a list such as `f32:1,2.5,0*100,u32:7`.
 
-use scoria_cpu::Resources;
 use scoria_interface::Scalar;
 
 use super::place::byte_size;
@@ -23,10 +22,10 @@ const TYPES: [(&str, Scalar); 11] = [
     ("f64", Scalar::F64),
 ];
 
-/// Reads data. `memories` names the buffers whose addresses `&NAME` can give.
+/// Reads data. `memories` has the name and the address of each buffer that `&NAME` can give.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Reader<'a> {
-    pub(super) memories: &'a [&'a str],
+    pub(super) memories: &'a [(&'a str, u64)],
 }
 
 /// The type that a list starts with.
@@ -105,8 +104,8 @@ impl Reader<'_> {
     /// The bits of one value. Hexadecimal gives the bits themselves, whatever the type.
     pub(super) fn bits(self, value: &str, scalar: Scalar) -> Result<u64, String> {
         if let (Some(name), Scalar::U64) = (value.strip_prefix('&'), scalar) {
-            let index = self.memories.iter().position(|&known| known == name);
-            return index.map(Resources::address_of).ok_or_else(|| format!("no --memory is named `{name}`"));
+            let found = self.memories.iter().find(|&&(known, _)| known == name);
+            return found.map(|&(_, address)| address).ok_or_else(|| format!("no --memory is named `{name}`"));
         }
         let bits = match (value, value.strip_prefix("0x")) {
             (_, Some(digits)) => u64::from_str_radix(digits, 16).ok().filter(|&bits| bits <= scalar.mask()),

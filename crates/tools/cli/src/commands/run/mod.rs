@@ -6,15 +6,18 @@ mod place;
 mod resources;
 mod results;
 mod stages;
+mod vulkan;
 
 use std::num::NonZero;
 
 use clap::ValueEnum;
 use scoria::{DebugInfo, Diagnostic, Location, Optimization, Options, Severity};
-use scoria_cpu::{Finding, Line, Settings};
+use scoria_cpu::{Finding, Line, Outputs, Resources, Settings};
 use scoria_interface::{Shader, Stage};
 
+use self::resources::Bound;
 use self::results::Results;
+use self::stages::Launch;
 use super::input::{InputArgs, Reflected};
 use super::optimize::OptimizeArgs;
 use super::report::{Report, Style, plain_error};
@@ -73,8 +76,14 @@ pub(super) struct Args {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Device {
+    /// Scoria's own executor.
     Cpu,
+    /// The first adapter of `scoria devices`, or the one that SCORIA_ADAPTER names.
+    Vulkan,
 }
+
+/// What a run leaves: the resources, what it printed and wrote, and the stage's outputs.
+type Ran = (Bound, scoria_cpu::Report, Outputs);
 
 /// The two sides of `LEFT=RIGHT`.
 type Assignment = (String, String);
@@ -114,20 +123,19 @@ pub(super) fn run(args: &Args) -> Outcome {
 
 impl Args {
     fn execute(&self, input: &Reflected, report: &mut Report) -> Result<(), String> {
-        let Device::Cpu = self.device;
         let entries = &input.reflection.entry_points;
         let entry_point = entries.iter().position(|entry| entries.len() == 1 || entry.name == self.source.entry);
         let entry_point = entry_point
             .ok_or_else(|| format!("there is no entry point `{}`: choose one with --entry", self.source.entry))?;
         let shader = Shader { name: &self.file, module: &input.reflection, entry: &entries[entry_point] };
-        let launch = stages::Launch::new(self, shader)?;
-        let mut bound = self.resources.bind(shader, launch.extent)?;
-
-        let module = scoria_spirv_reader::read(input.module.words()).map_err(|error| error.to_string())?;
-        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        let (subgroup_size, step_limit) = (self.subgroup_size, self.step_limit);
-        let settings = Settings { entry_point, subgroup_size, is_checked: self.check, step_limit, threads };
-        let (run, outputs) = launch.run(&module, &settings, &mut bound.resources)?;
+        let launch = Launch::new(self, shader)?;
+        let (bound, run, outputs) = match self.device {
+            Device::Cpu => self.run_on_cpu(input, entry_point, &launch)?,
+            Device::Vulkan => {
+                report.add(Some(&self.file), vulkan::lost_messages(input).as_slice());
+                vulkan::run(self, input, entry_point, &launch)?
+            }
+        };
         report.add(Some(&self.file), &run.findings.iter().map(diagnostic).collect::<Vec<_>>());
 
         let mut results = Results::new(shader, &bound, &run);
@@ -145,6 +153,16 @@ impl Args {
             return Ok(());
         }
         io::print(results.into_text())
+    }
+
+    fn run_on_cpu(&self, input: &Reflected, entry_point: usize, launch: &Launch<'_>) -> Result<Ran, String> {
+        let mut bound = self.resources.bind(launch.shader, launch.extent, Resources::address_of)?;
+        let module = scoria_spirv_reader::read(input.module.words()).map_err(|error| error.to_string())?;
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        let (subgroup_size, step_limit) = (self.subgroup_size, self.step_limit);
+        let settings = Settings { entry_point, subgroup_size, is_checked: self.check, step_limit, threads };
+        let (run, outputs) = launch.run(&module, &settings, &mut bound.resources)?;
+        Ok((bound, run, outputs))
     }
 }
 

@@ -121,8 +121,15 @@ struct Binder<'a> {
 }
 
 impl Args {
-    pub(super) fn bind(&self, shader: Shader<'_>, extent: [u32; 3]) -> Result<Bound, String> {
-        let names: Vec<&str> = self.memory.iter().map(|(name, _)| name.as_str()).collect();
+    /// `address_of` gives the address of each `--memory`, by its index.
+    pub(super) fn bind(
+        &self,
+        shader: Shader<'_>,
+        extent: [u32; 3],
+        address_of: impl Fn(usize) -> u64,
+    ) -> Result<Bound, String> {
+        let names: Vec<_> =
+            self.memory.iter().enumerate().map(|(index, (name, _))| (name.as_str(), address_of(index))).collect();
         let (reader, sampler) = (Reader { memories: &names }, self.sampler());
         let mut binder = Binder { shader, reader, sampler, extent, given: Vec::new(), resources: Resources::default() };
         let mut memories = Vec::new();

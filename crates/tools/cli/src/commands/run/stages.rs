@@ -14,8 +14,8 @@ use super::{Args, images};
 type Column<'a> = (Scalar, &'a [Option<u64>]);
 
 pub(super) struct Launch<'a> {
-    shader: Shader<'a>,
-    groups: [u32; 3],
+    pub(super) shader: Shader<'a>,
+    pub(super) groups: [u32; 3],
     /// How many invocations there are along each axis.
     pub(super) extent: [u32; 3],
     /// By location and component, the bits for one invocation after another.
@@ -92,16 +92,12 @@ impl<'a> Launch<'a> {
         settings: &Settings,
         resources: &mut Resources,
     ) -> Result<(Report, Outputs), String> {
-        let [width, height, _] = self.extent.map(|side| side as usize);
-        let count = match self.shader.entry.stage {
-            Stage::Compute => {
-                let report = scoria_cpu::dispatch(module, settings, self.groups, resources)
-                    .map_err(|error| error.to_string())?;
-                return Ok((report, Outputs::default()));
-            }
-            Stage::Vertex => width,
-            _ => width.next_multiple_of(2) * height.next_multiple_of(2),
-        };
+        if self.shader.entry.stage == Stage::Compute {
+            let report =
+                scoria_cpu::dispatch(module, settings, self.groups, resources).map_err(|error| error.to_string())?;
+            return Ok((report, Outputs::default()));
+        }
+        let ([width, height, _], count) = (self.extent.map(|side| side as usize), self.count());
         let inputs = |number, port| self.input(number, port);
         let (report, outputs) =
             scoria_cpu::shade(module, settings, count, &inputs, resources).map_err(|error| error.to_string())?;
@@ -111,6 +107,21 @@ impl<'a> Launch<'a> {
             );
         }
         Ok((report, outputs))
+    }
+
+    /// How many invocations of a vertex or fragment shader are numbered. Fragments come in squares of four.
+    pub(super) fn count(&self) -> usize {
+        let [width, height, _] = self.extent.map(|side| side as usize);
+        if self.shader.entry.stage == Stage::Vertex {
+            width
+        } else {
+            width.next_multiple_of(2) * height.next_multiple_of(2)
+        }
+    }
+
+    /// Whether `--input` gives values to this location and component.
+    pub(super) fn is_given(&self, place: (u32, u32)) -> bool {
+        self.inputs.contains_key(&place)
     }
 
     /// Where an invocation is in the picture. A vertex is at its number.
@@ -123,7 +134,7 @@ impl<'a> Launch<'a> {
     }
 
     /// The invocations' numbers, row by row.
-    fn numbers(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn numbers(&self) -> impl Iterator<Item = usize> {
         let ([width, height, _], stage) = (self.extent.map(|side| side as usize), self.shader.entry.stage);
         (0..height).flat_map(move |y| (0..width).map(move |x| [x, y])).map(move |[x, y]| match stage {
             Stage::Vertex => x,
@@ -131,7 +142,7 @@ impl<'a> Launch<'a> {
         })
     }
 
-    fn input(&self, number: usize, Port { place, scalar }: Port) -> u64 {
+    pub(super) fn input(&self, number: usize, Port { place, scalar }: Port) -> u64 {
         let [x, y] = self.position(number);
         let centre = [x as f64 + 0.5, y as f64 + 0.5, 0.0, 1.0];
         let fraction = |component: u32| match component as usize % 4 {
