@@ -52,7 +52,7 @@ fn too_much_memory_is_an_error_and_the_device_goes_on() {
     let limits = gpu.adapter().limits();
     let huge = TextureDesc::d2(Format::Rgba32Float, [limits.texture_size; 2]).array(limits.texture_layers);
     assert_eq!(gpu.create_texture(&huge).unwrap_err().kind(), ErrorKind::OutOfMemory);
-    for size in [limits.buffer_size, u64::MAX - 1].map(|size| size.max(1 << 46) + 1) {
+    for size in [limits.buffer_size + 1, u64::MAX] {
         assert_eq!(gpu.create_buffer(size, BufferUsage::STORAGE).unwrap_err().kind(), ErrorKind::OutOfMemory);
     }
     assert_eq!(gpu.words(&gpu.storage(&[5])), [5]);
