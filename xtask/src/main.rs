@@ -19,6 +19,8 @@ enum Task {
     Grammar(grammar::Args),
     /// Time a matrix product on the executor and on the Vulkan driver.
     Matrix(optimized::Args),
+    /// Check the types and address spaces in Metal source files, with clang.
+    Metal(optimized::Args),
     /// Compare the validator with spirv-val on modules with one operand changed.
     Mutate(mutate::Args),
     /// Compare the executor with the Vulkan driver, operation by operation.
@@ -35,6 +37,7 @@ fn main() -> anyhow::Result<()> {
         Task::Generate(args) => prove("generate", &args),
         Task::Grammar(args) => grammar::run(&args),
         Task::Matrix(args) => optimized::run("release", "xtask-prove", Some("matrix"), &args),
+        Task::Metal(args) => optimized::run("dev", "xtask-metal", None, &args),
         Task::Mutate(args) => mutate::run(&args),
         Task::Operations(args) => prove("operations", &args),
         Task::Vulkan(args) => vulkan::run(&args),
