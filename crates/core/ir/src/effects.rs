@@ -21,6 +21,9 @@ pub enum Effect {
 }
 
 impl Effect {
+    /// The name of an extended instruction set for what only a back end knows. An instruction's number is its effect.
+    pub const TARGET_SET: &str = "Scoria.Target";
+
     /// The effect of an opcode, given harmless operands. [`Module::effect`] looks at the operands too.
     #[inline]
     pub fn of(op: Op) -> Self {
@@ -175,6 +178,10 @@ impl Module {
             };
         }
         match self.ext_set_name(set) {
+            Effect::TARGET_SET => {
+                let milder = [Effect::Pure, Effect::Reads, Effect::Convergent];
+                milder.into_iter().find(|&effect| effect as u32 == number).unwrap_or(Effect::Writes)
+            }
             "SPV_AMD_shader_trinary_minmax" => Effect::Pure,
             _ if self.is_debug_set(set)
                 && matches!(DebugInfo(number), DebugInfo::DebugDeclare | DebugInfo::DebugValue) =>
