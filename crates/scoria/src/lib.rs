@@ -23,6 +23,7 @@
 //!
 //! The cargo features `glsl` and `hlsl`, both on by default, provide [`Compiler::compile`] and
 //! [`Compiler::preprocess`] for those languages.
+//! `to-msl`, also on by default, provides [`Module::to_msl`] and [`PipelineLayout`].
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -36,6 +37,8 @@ mod glsl;
 #[cfg(feature = "hlsl")]
 mod hlsl;
 mod hlsl_options;
+#[cfg(feature = "to-msl")]
+mod layout;
 mod module;
 mod options;
 mod render;
@@ -49,6 +52,8 @@ mod translate;
 pub use compiler::{Compiled, Compiler, PassEvent, Preprocessed};
 pub use diagnostic::{Diagnostic, Error, Label, Location, Severity};
 pub use hlsl_options::{BufferLayout, HlslConventions, HlslSourceOptions};
+#[cfg(feature = "to-msl")]
+pub use layout::PipelineLayout;
 pub use module::Module;
 pub use options::{BindingShift, DebugInfo, Language, Optimization, Options, ResourceKind, Warnings};
 pub use source::{Include, Includer, Source};
@@ -59,3 +64,5 @@ pub use target::Target;
 pub use translate::glsl::{Glsl, GlslBinding, GlslDialect, ToGlslOptions};
 #[cfg(feature = "to-hlsl")]
 pub use translate::hlsl::{Hlsl, HlslBinding, ToHlslOptions};
+#[cfg(feature = "to-msl")]
+pub use translate::msl::{Msl, MslBinding, MslIndices, MslOptions, MslPlatform};

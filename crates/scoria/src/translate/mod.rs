@@ -4,6 +4,8 @@
 pub(crate) mod glsl;
 #[cfg(feature = "to-hlsl")]
 pub(crate) mod hlsl;
+#[cfg(feature = "to-msl")]
+pub(crate) mod msl;
 
 use crate::{Diagnostic, Error, Location, Module, Severity};
 

@@ -80,6 +80,12 @@ enum Format {
     Hlsl,
 }
 
+impl Format {
+    fn is_translation(self) -> bool {
+        matches!(self, Self::Msl | Self::Glsl | Self::Hlsl)
+    }
+}
+
 pub(super) fn run(args: &Args) -> Outcome {
     let output = args.output_path();
     let mut report = Report::default();
@@ -120,12 +126,12 @@ impl Args {
             (true, _) => DebugInfo::Lines,
             (_, true) => DebugInfo::None,
             // Lines let an error say where the source has what the target lacks.
-            _ if matches!(self.format(), Format::Msl | Format::Glsl | Format::Hlsl) => DebugInfo::Lines,
+            _ if self.format().is_translation() => DebugInfo::Lines,
             _ => DebugInfo::Names,
         };
         (options.preserve_bindings, options.preserve_interface) = (self.preserve_bindings, self.preserve_interface);
         // A translation negates it itself, which works for a module too.
-        options.invert_y = self.invert_y && !matches!(self.format(), Format::Glsl | Format::Hlsl);
+        options.invert_y = self.invert_y && !self.format().is_translation();
         options.validate_each_pass = self.trace.validate_after_all;
         options
     }
@@ -167,7 +173,11 @@ impl Args {
         results: &mut Map<String, Value>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<u8>, Error> {
-        self.translate.check(self.format() == Format::Glsl, self.format() == Format::Hlsl)?;
+        self.translate.check(
+            self.format() == Format::Glsl,
+            self.format() == Format::Hlsl,
+            self.format() == Format::Msl,
+        )?;
         let request = Request { module, entry: &self.input.entry, flip_y: self.invert_y };
         if self.metal.is_given() && self.format() != Format::Msl {
             return Err(plain_error("`--layout` and the `--msl-…` flags need `--to msl`"));
@@ -175,7 +185,7 @@ impl Args {
         Ok(match self.format() {
             Format::Spirv => module.to_bytes(),
             Format::Spvasm => module.disassemble()?.into(),
-            Format::Msl => self.metal.translate(&self.file, module, &self.input.entry, results)?.into(),
+            Format::Msl => self.metal.translate(&request, self.translate.fix_clip_space, results, warnings)?.into(),
             Format::Glsl => self.translate.glsl(&request, results, warnings)?.into(),
             Format::Hlsl => self.translate.hlsl(&request, results, warnings)?.into(),
             Format::CHeader => {

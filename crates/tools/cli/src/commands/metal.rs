@@ -1,31 +1,63 @@
-//! `scoria compile --to msl`: the pipeline checks, the translation, and the report for a host.
+//! `scoria compile --to msl`: its flags, and the report for a host.
 
-use scoria::{Diagnostic, Error, Location, Module, Severity};
-use scoria_interface::{Shader, check_pipeline};
-use scoria_spirv::TargetEnv;
+use scoria::{Diagnostic, Error, Msl, MslBinding, MslIndices, MslOptions, MslPlatform, PipelineLayout, Source};
 use serde_json::{Map, Value, json};
 
-use super::check::read_layout;
-use super::report::{diagnostic_of, plain_error};
+use super::report::plain_error;
+use super::translate::{Request, without_nulls};
+use crate::io;
 
-#[derive(Debug, clap::Args)]
+/// A set and binding, or none for the push constants, with its indices.
+type Choice = (Option<(u32, u32)>, MslIndices);
+
+#[derive(Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Metal")]
 pub(super) struct MetalArgs {
     /// The version of MSL, from 1.2 to 3.2; 3.0 by default.
     #[arg(long, value_name = "M.N", value_parser = version)]
     msl_version: Option<(u8, u8)>,
+    /// Translate for iOS, not macOS.
+    #[arg(long)]
+    msl_ios: bool,
+    /// The pipeline layout. The shader is checked against it, and argument buffers get all of its bindings.
+    #[arg(long, value_name = "FILE.toml")]
+    layout: Option<String>,
     /// Put each descriptor set in an argument buffer.
     #[arg(long)]
     msl_argument_buffers: bool,
     /// Keep this set out of argument buffers.
     #[arg(long, value_name = "SET")]
     msl_discrete_set: Vec<u32>,
+    /// Put this set's argument buffer in device memory.
+    #[arg(long, value_name = "SET")]
+    msl_device_set: Vec<u32>,
+    /// Add the offsets of the layout's dynamic buffers in the shader.
+    #[arg(long)]
+    msl_dynamic_offsets: bool,
+    /// Choose a resource's indices, as in 0.1=texture:3,sampler:2 or push=buffer:8.
+    #[arg(long, value_name = "SET.BINDING=KIND:N,…", value_parser = indices)]
+    msl_index: Vec<Choice>,
     /// Make texel buffers texture_buffers, not 2D textures.
     #[arg(long)]
     msl_native_texture_buffers: bool,
-    /// The pipeline layout. The shader is checked against it, and argument buffers get all of its bindings.
-    #[arg(long, value_name = "FILE.toml")]
-    layout: Option<String>,
+    /// Make 1D images 2D textures of one row.
+    #[arg(long)]
+    msl_textures_1d_as_2d: bool,
+    /// Read input attachments from the colour attachments.
+    #[arg(long)]
+    msl_framebuffer_fetch: bool,
+    /// Draw each view to a layer.
+    #[arg(long)]
+    msl_multiview: bool,
+    /// Make a subgroup a quad.
+    #[arg(long)]
+    msl_quad_subgroups: bool,
+    /// Make signed arithmetic wrap, which Metal does not promise.
+    #[arg(long)]
+    msl_wrap_signed_integers: bool,
+    /// Add a static_assert for each offset and stride in a buffer.
+    #[arg(long)]
+    msl_assert_layouts: bool,
 }
 
 fn version(text: &str) -> Result<(u8, u8), &'static str> {
@@ -33,66 +65,91 @@ fn version(text: &str) -> Result<(u8, u8), &'static str> {
     version.filter(|version| ((1, 2)..=(3, 2)).contains(version)).ok_or("expected a version from 1.2 to 3.2")
 }
 
+fn indices(text: &str) -> Result<Choice, &'static str> {
+    let number = |text: &str| text.parse::<u32>().map_err(|_| "expected a number");
+    let (place, choices) = text.split_once('=').ok_or("expected `=` after the binding")?;
+    let descriptor = match place.split_once('.') {
+        Some((set, binding)) => Some((number(set)?, number(binding)?)),
+        None if place == "push" => None,
+        None => return Err("expected SET.BINDING or `push` before `=`"),
+    };
+    let mut indices = MslIndices::default();
+    for choice in choices.split(',') {
+        match choice.split_once(':') {
+            Some(("buffer", index)) => indices.buffer = Some(number(index)?),
+            Some(("texture", index)) => indices.texture = Some(number(index)?),
+            Some(("sampler", index)) => indices.sampler = Some(number(index)?),
+            _ => return Err("expected buffer:N, texture:N or sampler:N"),
+        }
+    }
+    Ok((descriptor, indices))
+}
+
 impl MetalArgs {
     pub(super) fn is_given(&self) -> bool {
-        let has_values = self.msl_version.is_some() || self.layout.is_some() || !self.msl_discrete_set.is_empty();
-        has_values || self.msl_argument_buffers || self.msl_native_texture_buffers
+        *self != Self::default()
     }
 
     /// The source. `results` gets what a host needs to know.
     pub(super) fn translate(
         &self,
-        name: &str,
-        module: &Module,
-        entry: &str,
+        request: &Request<'_>,
+        fix_clip_space: bool,
         results: &mut Map<String, Value>,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Result<String, Error> {
-        let reflection = scoria_interface::reflect(module.words()).map_err(|error| plain_error(error.to_string()))?;
-        let entries = &reflection.entry_points;
-        let entry = entries.iter().find(|found| entries.len() == 1 || found.name == entry);
-        let entry = entry.ok_or_else(|| plain_error("choose an entry point of the module with --entry"))?;
-        let layout = self.layout.as_deref().map(read_layout).transpose()?;
-        let findings =
-            check_pipeline(&[Shader { name, module: &reflection, entry }], layout.as_ref(), TargetEnv::Vulkan1_4);
-        if let [first, rest @ ..] = &findings[..] {
-            let mut error = Error::from(diagnostic_of(first));
-            error.extend(rest.iter().map(diagnostic_of));
-            return Err(error);
-        }
-
-        let defaults = scoria_msl::Options::default();
-        let options = scoria_msl::Options {
-            version: self.msl_version.unwrap_or(defaults.version),
-            entry_point: Some(entry.name.clone()),
-            argument_buffers: self.msl_argument_buffers,
-            discrete_sets: self.msl_discrete_set.clone(),
-            native_texture_buffers: self.msl_native_texture_buffers,
-            layout,
-            ..defaults
-        };
-        let ir = scoria_spirv_reader::read(module.words()).map_err(|error| plain_error(error.to_string()))?;
-        let translation = scoria_msl::translate(ir, &options).map_err(|error| {
-            let mut diagnostic = Diagnostic::new(Severity::Error, error.message);
-            diagnostic.location = error.place.map(|(file, line)| Location::new(&file, line, 0));
-            diagnostic
-        })?;
-
-        let bindings = translation.bindings.iter().map(|found| {
-            let (set, binding) = found.descriptor.unzip();
-            let mut object = json!({
-                "name": found.name, "set": set, "binding": binding, "argument_buffer": found.argument_buffer,
-                "buffer": found.buffer, "texture": found.texture, "sampler": found.sampler, "size_slot": found.size_slot,
-            });
-            object.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
-            object
-        });
-        let report = json!({
-            "entry_name": translation.entry_name,
-            "workgroup_size": entry.workgroup_size.map(|size| size.map(|axis| axis.value)),
-            "bindings": bindings.collect::<Value>(),
-            "sizes_buffer": translation.sizes_buffer,
-        });
-        results.insert("metal".into(), report);
-        Ok(translation.source)
+        let mut options = self.options()?;
+        (options.entry_point, options.flip_y, options.fix_clip_space) =
+            (request.entry_point(), request.flip_y, fix_clip_space);
+        let msl = request.module.to_msl(&options)?;
+        results.insert("metal".into(), report(&msl));
+        warnings.extend(msl.warnings);
+        Ok(msl.source)
     }
+
+    fn options(&self) -> Result<MslOptions, Error> {
+        let read_layout = |path: &str| PipelineLayout::parse(&Source::new(path, io::read(path).map_err(plain_error)?));
+        let mut options = MslOptions::default();
+        options.version = self.msl_version.unwrap_or(options.version);
+        options.platform = if self.msl_ios { MslPlatform::Ios } else { MslPlatform::MacOs };
+
+        options.layout = self.layout.as_deref().map(read_layout).transpose()?;
+        options.argument_buffers = self.msl_argument_buffers;
+        options.discrete_sets.clone_from(&self.msl_discrete_set);
+        options.device_sets.clone_from(&self.msl_device_set);
+        options.dynamic_offsets = self.msl_dynamic_offsets;
+        options.indices = self.msl_index.iter().copied().collect();
+        options.native_texture_buffers = self.msl_native_texture_buffers;
+        options.textures_1d_as_2d = self.msl_textures_1d_as_2d;
+        options.framebuffer_fetch = self.msl_framebuffer_fetch;
+        options.multiview = self.msl_multiview;
+        options.quad_subgroups = self.msl_quad_subgroups;
+        options.wrap_signed_integers = self.msl_wrap_signed_integers;
+        options.assert_layouts = self.msl_assert_layouts;
+        Ok(options)
+    }
+}
+
+fn report(msl: &Msl) -> Value {
+    let bindings =
+        |is_used: bool| msl.bindings.iter().filter(|it| it.is_used == is_used).map(binding).collect::<Value>();
+    json!({
+        "entry_name": msl.entry_name,
+        "workgroup_size": msl.workgroup_size,
+        "bindings": bindings(true),
+        "unused_bindings": bindings(false),
+        "sizes_buffer": msl.sizes_buffer,
+        "dynamic_offsets_buffer": msl.dynamic_offsets_buffer,
+        "views_buffer": msl.views_buffer,
+        "draw_index_buffer": msl.draw_index_buffer,
+    })
+}
+
+fn binding(found: &MslBinding) -> Value {
+    let ((set, binding), indices) = (found.descriptor.unzip(), found.indices);
+    without_nulls(json!({
+        "name": found.is_used.then_some(&found.name), "set": set, "binding": binding,
+        "argument_buffer": found.argument_buffer, "buffer": indices.buffer, "texture": indices.texture,
+        "sampler": indices.sampler, "size_slot": found.size_slot,
+    }))
 }

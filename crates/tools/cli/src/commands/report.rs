@@ -77,7 +77,7 @@ impl Report {
     }
 }
 
-pub(super) fn diagnostic_of(finding: &Finding) -> Diagnostic {
+fn diagnostic_of(finding: &Finding) -> Diagnostic {
     let mut diagnostic =
         Diagnostic::new(if finding.is_error { Severity::Error } else { Severity::Warning }, &finding.message);
     diagnostic.vuid.clone_from(&finding.vuid);

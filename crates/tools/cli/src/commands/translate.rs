@@ -23,9 +23,9 @@ pub(super) struct TranslateArgs {
     /// For HLSL, add the bases in the constant buffer SPIRV_Cross_VertexInfo to the vertex and instance indices.
     #[arg(long)]
     add_base_indices: bool,
-    /// Convert the output position's depth: for GLSL to OpenGL's range, and for HLSL from it.
+    /// Convert the output position's depth: for GLSL to OpenGL's range, and for HLSL and Metal from it.
     #[arg(long)]
-    fix_clip_space: bool,
+    pub(super) fix_clip_space: bool,
 }
 
 /// What every target is told.
@@ -37,7 +37,7 @@ pub(super) struct Request<'a> {
 
 impl Request<'_> {
     /// A module's only entry point needs no choosing, whatever its name.
-    fn entry_point(&self) -> Option<String> {
+    pub(super) fn entry_point(&self) -> Option<String> {
         let reflection = scoria_interface::reflect(self.module.words()).ok()?;
         (reflection.entry_points.len() > 1).then(|| self.entry.to_owned())
     }
@@ -58,12 +58,15 @@ fn shader_model(text: &str) -> Result<(u8, u8), &'static str> {
 
 impl TranslateArgs {
     /// Refuses the flags of a target that was not asked for.
-    pub(super) fn check(&self, to_glsl: bool, to_hlsl: bool) -> Result<(), Error> {
+    pub(super) fn check(&self, to_glsl: bool, to_hlsl: bool, to_msl: bool) -> Result<(), Error> {
         let rules = [
             (self.opengl.is_some() && !to_glsl, "`--opengl` needs `--to glsl`"),
             (self.shader_model.is_some() && !to_hlsl, "`--shader-model` needs `--to hlsl`"),
             (self.add_base_indices && !to_hlsl, "`--add-base-indices` needs `--to hlsl`"),
-            (self.fix_clip_space && !to_glsl && !to_hlsl, "`--fix-clip-space` needs `--to glsl` or `--to hlsl`"),
+            (
+                self.fix_clip_space && !to_glsl && !to_hlsl && !to_msl,
+                "`--fix-clip-space` needs `--to glsl`, `hlsl` or `msl`",
+            ),
         ];
         rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, message)| Err(plain_error(message)))
     }

@@ -1,7 +1,11 @@
-//! Metal output, compiled as C++ against the stand-in library in `metal`. `CLANG` names the compiler.
+//! Metal output. Each shader in `metal` has its flags in its first line, and its translation beside it.
+//! `UPDATE_EXPECT=1` rewrites those. The other tests put translations through clang.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Command;
+
+use serde_json::Value;
+use xtask_metal::{Checker, Memory, Outcome, Runner};
 
 use crate::answers::{answers, words};
 
@@ -10,62 +14,80 @@ fn tests() -> PathBuf {
 }
 
 /// The source, and the report for a host.
-fn translate(path: &Path, flags: &[&str]) -> (String, serde_json::Value) {
+fn translate(path: &Path, flags: &[&str]) -> (String, Value) {
     let mut scoria = Command::new(env!("CARGO_BIN_EXE_scoria"));
-    let output = scoria.args(["compile", "--to=msl", "--json"]).arg(path).args(flags).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let mut report: serde_json::Value = serde_json::from_slice(&output.stderr).unwrap();
-    (String::from_utf8(output.stdout).unwrap(), report["metal"].take())
+    scoria.args(["compile", "--to=msl", "--json"]).arg(path.file_name().unwrap()).args(flags);
+    let output = scoria.current_dir(path.parent().unwrap()).output().unwrap();
+    assert!(output.status.success(), "{}: {}", path.display(), String::from_utf8_lossy(&output.stderr));
+    (String::from_utf8(output.stdout).unwrap(), serde_json::from_slice(&output.stderr).unwrap())
 }
 
-/// Writes `kernel.metal` in `folder`, and runs clang there.
-fn clang(folder: &Path, source: &str, arguments: &[&str]) -> Output {
-    // Shared variables are static, and a function constant needs a value.
-    let source =
-        source.replace("\n    threadgroup ", "\n    static ").replace(")]];\nconstant ", ")]] = {};\nconstant ");
-    std::fs::write(folder.join("kernel.metal"), source).unwrap();
-    let mut clang = Command::new(std::env::var_os("CLANG").unwrap_or("clang++-19".into()));
-    clang.args(["-xc++", "-std=c++17", "-fdeclspec", "-fwrapv", "-fno-strict-aliasing", "-w", "-I."]);
-    clang.arg("-I").arg(tests().join("metal")).args(arguments).current_dir(folder).output().unwrap()
+fn translate_case(path: &Path, more_flags: &[&str]) -> (String, Value) {
+    let text = std::fs::read_to_string(path).unwrap();
+    let flags = text.lines().next().unwrap().split_once("flags:").unwrap().1.split_whitespace();
+    translate(path, &flags.chain(more_flags.iter().copied()).collect::<Vec<_>>())
 }
 
-fn type_errors(source: &str) -> String {
-    let output = clang(tempfile::tempdir().unwrap().path(), source, &["-fsyntax-only", "kernel.metal"]);
-    String::from_utf8(output.stderr).unwrap()
+fn cases() -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(tests().join("metal")).unwrap().map(|entry| entry.unwrap().path());
+    let cases: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it != "metal" && it != "toml")).collect();
+    assert!(!cases.is_empty());
+    cases
+}
+
+#[test]
+fn shaders_give_their_translations() {
+    for path in cases() {
+        let (source, report) = translate_case(&path, &[]);
+        let warning = |found: &Value| format!("// warning: {}\n", found["message"].as_str().unwrap());
+        let warnings: String = report["diagnostics"].as_array().unwrap().iter().map(warning).collect();
+        expect_test::expect_file![path.with_added_extension("metal")].assert_eq(&(warnings + &source));
+    }
 }
 
 #[test]
 #[ignore = "needs clang"]
-fn kernels_give_their_answers() {
-    let (folder, runner) = (tempfile::tempdir().unwrap(), tests().join("metal/run.cpp"));
-    for answer in answers().iter().filter(|answer| answer.header("input").is_some()) {
+fn translations_have_the_right_types_and_layouts() {
+    let checker = Checker::new().unwrap();
+    for path in cases() {
         for level in ["-O0", "-O"] {
-            let (source, report) = translate(&answer.path, &[level]);
-            let size = report["workgroup_size"].to_string().replace(['[', ']'], "");
-            // Each argument is passed under the name of its attribute.
-            let attributes = source.split_once("kernel void").unwrap().1.split("[[").skip(1);
-            let arguments: Vec<&str> = attributes.map(|rest| rest.split(['(', ']']).next().unwrap()).collect();
-            let defines = [format!("-DSIZE={size}"), format!("-DARGUMENTS={}", arguments.join(","))];
-            let built =
-                clang(folder.path(), &source, &[&defines[0], &defines[1], runner.to_str().unwrap(), "-pthread"]);
-            assert!(built.status.success(), "{source}{}", String::from_utf8_lossy(&built.stderr));
-
-            let input = words(answer.header("input").unwrap());
-            let ran =
-                Command::new(folder.path().join("a.out")).args(input.iter().map(u32::to_string)).output().unwrap();
-            let context = format!("{} {level}\n{source}", answer.path.display());
-            assert_eq!(
-                words(&String::from_utf8(ran.stdout).unwrap()),
-                words(answer.header("expect").unwrap()),
-                "{context}"
-            );
+            let (source, _) = translate_case(&path, &[level, "--msl-assert-layouts"]);
+            assert_eq!(checker.errors(&source).unwrap(), None, "{} {level}\n{source}", path.display());
         }
     }
 }
 
 #[test]
 #[ignore = "needs clang"]
-fn argument_buffers_have_eight_bytes_for_each_id() {
+fn planted_mistakes_are_caught() {
+    let checker = Checker::new().unwrap();
+    for (case, right, wrong) in [
+        ("functions.comp", "value, device Counts&", "value, thread Counts&"),
+        ("functions.comp", "value, device Counts&", "value, constant Counts&"),
+        ("functions.comp", "threadgroup uint (&tile)", "device uint (&tile)"),
+        ("functions.comp", "thread uint& total", "threadgroup uint& total"),
+        ("functions.comp", "constant Settings& settings, ", "device Settings& settings, "),
+        ("atomics.comp", "(device atomic_uint*)", "(threadgroup atomic_uint*)"),
+        ("atomics.comp", "(device atomic_int*)", "(device int*)"),
+        ("layouts.comp", "packed_float4", "float4"),
+        ("layouts.comp", "spvPadded<float, 16>", "spvPadded<float, 8>"),
+        ("layouts.comp", "transpose(", "("),
+        ("textures.frag", "depth2d<", "texture2d<"),
+        ("textures.frag", "texture2d_array<", "texture2d<"),
+        ("textures.frag", "access::write", "access::read"),
+        ("textures.frag", "level(", "("),
+        ("textures.frag", ".xy", ".xyz"),
+    ] {
+        let (source, _) = translate_case(&tests().join("metal").join(case), &["--msl-assert-layouts"]);
+        assert!(source.contains(right), "{case} lacks {right}");
+        assert!(checker.errors(&source.replace(right, wrong)).unwrap().is_some(), "{case} with {wrong}");
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn every_member_of_an_argument_buffer_is_at_eight_times_its_id() {
+    let checker = Checker::new().unwrap();
     for (name, set, ids) in [
         ("texture-table.frag", 0, 451),
         ("storage-images.comp", 0, 8),
@@ -75,23 +97,29 @@ fn argument_buffers_have_eight_bytes_for_each_id() {
         let shader = tests().join("files/scenarios").join(name);
         let layout = shader.with_extension("layout.toml");
         let (source, _) = translate(&shader, &["--msl-argument-buffers", "--layout", layout.to_str().unwrap()]);
-        assert_eq!(
-            type_errors(&format!("{source}static_assert(sizeof(spvDescriptorSetBuffer{set}) == 8 * {ids});")),
-            ""
-        );
+        let ty = format!("spvDescriptorSetBuffer{set}");
+        let mut assertions = format!("static_assert(sizeof({ty}) == 8 * {ids});\n");
+        for (declaration, rest) in source.lines().filter_map(|line| line.split_once(" [[id(")) {
+            let (member, id) = (declaration.rsplit(' ').next().unwrap(), rest.split(')').next().unwrap());
+            assertions += &format!("static_assert(__builtin_offsetof({ty}, {member}) == 8 * {id});\n");
+        }
+        assert_eq!(checker.errors(&(source + &assertions)).unwrap(), None, "{name}");
     }
 }
 
 #[test]
 #[ignore = "needs clang"]
-fn offsets_are_the_modules_and_mistakes_are_caught() {
-    let include = tests().join("files/common");
-    let (source, _) = translate(&tests().join("files/lit.frag"), &["-I", include.to_str().unwrap()]);
-    let offsets = [("Camera", "lights", 64), ("Light", "power", 12), ("Tint", "tint", 64)];
-    let asserts =
-        offsets.map(|(ty, member, offset)| format!("static_assert(__builtin_offsetof({ty}, {member}) == {offset});\n"));
-    assert_eq!(type_errors(&(source.clone() + &asserts.concat())), "");
-    for (right, wrong) in [("float2& uv", "float3& uv"), ("texture2d<", "texturecube<"), ("dot(", "cross(")] {
-        assert_ne!(type_errors(&source.replace(right, wrong)), "", "{wrong}");
+fn kernels_give_their_answers() {
+    let runner = Runner::new().unwrap();
+    let bytes = |text: &str| words(text).into_iter().flat_map(u32::to_le_bytes).collect::<Vec<u8>>();
+    for answer in answers() {
+        let Some((input, expected)) = answer.header("input").zip(answer.header("expect")) else { continue };
+        for level in ["-O0", "-O"] {
+            let (source, report) = translate(&answer.path, &[level]);
+            let size = serde_json::from_value(report["metal"]["workgroup_size"].clone()).unwrap();
+            let mut memory = Memory { buffers: [(0, bytes(input))].into(), ..Memory::default() };
+            assert_eq!(runner.run(&source, size, &mut memory).unwrap(), Outcome::Ran);
+            assert_eq!(memory.buffers[&0], bytes(expected), "{} {level}\n{source}", answer.path.display());
+        }
     }
 }

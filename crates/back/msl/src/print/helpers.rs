@@ -1,0 +1,37 @@
+//! Definitions that the output holds when it needs them.
+
+/// Each is a comment with its name, and then its text. One may use those before it.
+const HELPERS: &str = include_str!("helpers.metal");
+
+fn all() -> impl DoubleEndedIterator<Item = (&'static str, &'static str)> {
+    HELPERS.split("// helper ").collect::<Vec<_>>().into_iter().filter_map(|helper| helper.split_once('\n'))
+}
+
+pub(super) fn is_helper(name: &str) -> bool {
+    name.starts_with("spv") && all().any(|(helper, _)| helper == name)
+}
+
+#[derive(Default)]
+pub(super) struct Helpers {
+    used: Vec<String>,
+}
+
+impl Helpers {
+    /// Notes the use of a function or a template, which may be a helper.
+    pub(super) fn name<'a>(&mut self, name: &'a str) -> &'a str {
+        if name.starts_with("spv") && !self.used.iter().any(|used| used == name) {
+            self.used.push(name.to_owned());
+        }
+        name
+    }
+
+    pub(super) fn text(&self) -> String {
+        let mut needed = String::new();
+        for (name, text) in all().rev().filter(|_| !self.used.is_empty()) {
+            if self.used.iter().any(|used| used == name) || needed.contains(&format!("{name}(")) {
+                needed.insert_str(0, &format!("{}\n\n", text.trim_end()));
+            }
+        }
+        needed
+    }
+}
