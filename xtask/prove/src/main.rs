@@ -4,7 +4,9 @@ mod compare;
 mod driver;
 mod generate;
 mod matrix;
+mod opengl;
 mod operations;
+mod routes;
 
 use std::path::PathBuf;
 

@@ -14,6 +14,7 @@ use scoria_spirv::ExecutionModel;
 
 pub(crate) use self::inputs::{STYLES, ZEROS_AND_ONES};
 pub(crate) use self::trial::{Trial, Verdict, load};
+use crate::routes::{QUICK, Routes, SLOW};
 
 const SEEDS: u64 = 2 * STYLES;
 
@@ -24,6 +25,9 @@ pub(crate) struct Args {
     /// Take at most this many jobs, evenly spaced.
     #[arg(long)]
     sample: Option<usize>,
+    /// Also translate glslang's module and our optimized one to each text target, and run that.
+    #[arg(long)]
+    translate: bool,
     /// Name each shader that was not compared.
     #[arg(long)]
     verbose: bool,
@@ -33,9 +37,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let all = command_lines(&args.input).with_context(|| format!("reading {}", args.input.display()))?;
     let count = args.sample.unwrap_or(usize::MAX).min(all.len());
     let (reference, scoria) = (crate::reference_folder()?, std::env::current_exe()?.with_file_name("scoria"));
+    let routes = args.translate.then(Routes::with_tools).transpose()?;
     let jobs = (0..count).into_par_iter().map(|index| &all[index * all.len() / count]);
     let verdicts = jobs
-        .map(|job| Ok((job, compare(job, &reference, &scoria)?)))
+        .map(|job| Ok((job, compare(job, &reference, &scoria, routes.as_ref())?)))
         .collect::<Result<Vec<(&Vec<String>, Option<Verdict>)>>>()?;
 
     let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
@@ -56,6 +61,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             Verdict::Unsupported(what) => println!("{count:6} use {what}"),
         }
     }
+    routes.into_iter().for_each(|routes| routes.report(args.verbose));
     let total = |counts_as: fn(&Verdict) -> bool| {
         counts.iter().filter(|(verdict, _)| counts_as(verdict)).map(|(_, count)| count).sum::<usize>()
     };
@@ -94,7 +100,7 @@ fn command_lines(input: &Path) -> Result<Vec<Vec<String>>> {
 }
 
 /// The module that a command writes, or the first line of its complaint.
-fn output_of(command: &mut Command, file: &Path) -> Result<Result<Vec<u32>, String>> {
+pub(crate) fn output_of(command: &mut Command, file: &Path) -> Result<Result<Vec<u32>, String>> {
     let ran = command.arg("-o").arg(file).output().with_context(|| format!("running {command:?}"))?;
     if !ran.status.success() {
         let text = String::from_utf8_lossy(&[ran.stderr, ran.stdout].concat()).into_owned();
@@ -108,7 +114,7 @@ fn output_of(command: &mut Command, file: &Path) -> Result<Result<Vec<u32>, Stri
 }
 
 /// `None` for a shader that the reference does not compile, or of a stage that the executor does not run.
-fn compare(job: &[String], reference: &Path, scoria: &Path) -> Result<Option<Verdict>> {
+fn compare(job: &[String], reference: &Path, scoria: &Path, translations: Option<&Routes>) -> Result<Option<Verdict>> {
     let (scratch, (tool, arguments)) = (tempfile::tempdir()?, job.split_first().context("an empty job")?);
     let [theirs, ours] = ["theirs.spv", "ours.spv"].map(|name| scratch.path().join(name));
     let Ok(words) = output_of(Command::new(reference.join(tool)).args(arguments), &theirs)? else { return Ok(None) };
@@ -149,5 +155,11 @@ fn compare(job: &[String], reference: &Path, scoria: &Path) -> Result<Option<Ver
             return Ok(Some(Verdict::Different(format!("{route}: {how}"))));
         }
     }
-    Ok(Some(Verdict::Same))
+    let Some(translations) = translations else { return Ok(Some(Verdict::Same)) };
+    let [plain, optimized] = [theirs, ours].map(|file| anyhow::Ok(scoria::Module::from_bytes(&std::fs::read(file)?)?));
+    let (plain, optimized) = (plain?, optimized?);
+    let outcome = translations.check(&[&QUICK[..], &SLOW].concat(), &plain, &trial);
+    let outcome = outcome
+        .and_then(|()| translations.check(&QUICK, &optimized, &trial).map_err(|how| format!("optimized, {how}")));
+    Ok(Some(outcome.map_or_else(Verdict::Different, |()| Verdict::Same)))
 }

@@ -88,8 +88,12 @@ impl Trial {
 
     /// Runs `module`, and says how it differs from the reference.
     pub(crate) fn check(&self, module: &Module) -> Result<(), String> {
-        let (found, expected) =
-            (run(module, self.seed, self.inputs()).map_err(|error| error.to_string())?, &self.expected);
+        self.check_on(module, self.inputs())
+    }
+
+    /// The same, where `inputs` are the reference's and some more in later sets.
+    pub(crate) fn check_on(&self, module: &Module, inputs: &Resources) -> Result<(), String> {
+        let (found, expected) = (run(module, self.seed, inputs).map_err(|error| error.to_string())?, &self.expected);
         if let Some(finding) = found.report.findings.first() {
             return Err(finding.to_string());
         }

@@ -19,6 +19,7 @@ use xtask_bench::shaderc::Shaderc;
 
 use crate::compare::{STYLES, Trial, ZEROS_AND_ONES, load};
 use crate::driver::Driver;
+use crate::routes::{QUICK, Routes, SLOW};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -31,6 +32,9 @@ pub(crate) struct Args {
     /// Try only every so many seeds. Those that divide by 100 also run on the Vulkan driver.
     #[arg(long, default_value_t = NonZeroUsize::MIN)]
     step: NonZeroUsize,
+    /// Also translate to each text target and run that: with other compilers for every tenth seed.
+    #[arg(long)]
+    translate: bool,
     /// Try these seeds instead.
     seeds: Vec<u64>,
     /// Print the first program, and do nothing else.
@@ -45,6 +49,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let shaderc = Shaderc::load(&crate::reference_folder()?.join("../lib/libshaderc.so"))?;
     let driver = Mutex::new(Driver::new()?);
+    let routes = args.translate.then(Routes::with_tools).transpose()?;
     let seeds: Vec<u64> = if args.seeds.is_empty() {
         (args.first..args.first + args.count).step_by(args.step.get()).collect()
     } else {
@@ -55,7 +60,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     seeds.par_iter().for_each(|&seed| {
         let (case, driver) = (Case::new(seed), seed.is_multiple_of(100).then_some(&driver));
         let check = |reference: Option<Module>| {
-            std::panic::catch_unwind(AssertUnwindSafe(|| case.check(reference, driver)))
+            std::panic::catch_unwind(AssertUnwindSafe(|| case.check(reference, driver, routes.as_ref())))
                 .unwrap_or_else(|_| Err("a panic".to_owned()))
         };
         let reference = case.by_glslang(&shaderc, None);
@@ -73,6 +78,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let [failures, on_driver, invalid, misfolded] = counts.map(AtomicUsize::into_inner);
     println!("{} programs, {on_driver} of them also on the Vulkan driver: {failures} with a difference", seeds.len());
     println!("glslang made no valid module of {invalid}, and folded a constant wrongly in {misfolded}");
+    routes.into_iter().for_each(|routes| routes.report(true));
     ensure!(failures == 0, "see one with --print --first SEED");
     Ok(())
 }
@@ -81,6 +87,7 @@ struct Case {
     input_seed: u64,
     source: Source,
     vulkan_minor: u32,
+    takes_slow_routes: bool,
 }
 
 impl Case {
@@ -88,7 +95,12 @@ impl Case {
         let program = program::program(seed);
         let input_seed = seed * STYLES + if program.has_stored_booleans { ZEROS_AND_ONES } else { 0 };
         // Selects and copies differ from SPIR-V 1.4 on.
-        Self { input_seed, source: Source::new("generated.comp", program.text), vulkan_minor: seed as u32 % 2 * 3 }
+        Self {
+            input_seed,
+            source: Source::new("generated.comp", program.text),
+            vulkan_minor: seed as u32 % 2 * 3,
+            takes_slow_routes: seed % 20 == 0 || seed % 20 == 11,
+        }
     }
 
     fn options(&self, optimization: Optimization) -> Options {
@@ -110,7 +122,12 @@ impl Case {
     }
 
     /// Without a reference, our unoptimized module is one.
-    fn check(&self, reference: Option<Module>, driver: Option<&Mutex<Driver>>) -> Result<(), String> {
+    fn check(
+        &self,
+        reference: Option<Module>,
+        driver: Option<&Mutex<Driver>>,
+        translations: Option<&Routes>,
+    ) -> Result<(), String> {
         let module_of = |outcome: Result<Compiled, scoria::Error>| {
             outcome.map(|compiled| compiled.module).map_err(|error| error.to_string())
         };
@@ -130,6 +147,12 @@ impl Case {
         routes.into_iter().try_for_each(|(route, module)| {
             let module = module.map_err(|why| format!("{route}: {why}"))?;
             trial.check(&load(module.words())?).map_err(|how| format!("{route}: {how}"))?;
+            if let Some(translations) = translations.filter(|_| matches!(route, "unoptimized" | "-O")) {
+                let slow = if self.takes_slow_routes && translations.has_tools() { &SLOW[..] } else { &[] };
+                translations
+                    .check(&[&QUICK, slow].concat(), &module, &trial)
+                    .map_err(|how| format!("{route}, {how}"))?;
+            }
             let Some(driver) = driver else { return Ok(()) };
             let mut resources = trial.inputs().clone();
             let ran = driver
@@ -143,8 +166,8 @@ impl Case {
 }
 
 #[test]
-fn optimizing_changes_no_result() {
+fn optimizing_and_translating_change_no_result() {
     for seed in 0..40 {
-        assert_eq!(Case::new(seed).check(None, None), Ok(()), "seed {seed}");
+        assert_eq!(Case::new(seed).check(None, None, Some(&Routes::default())), Ok(()), "seed {seed}");
     }
 }

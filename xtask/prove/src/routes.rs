@@ -1,0 +1,197 @@
+//! Sends a module through a text back end, and runs what comes out beside the reference.
+//!
+//! Vulkan's GLSL and HLSL are compiled back and run on the executor. OpenGL's GLSL goes to the driver.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+use scoria::{Compiler, GlslDialect, Hlsl, Module, Options, Source, Target, ToGlslOptions, ToHlslOptions};
+use scoria_cpu::{Descriptor, Resources};
+use scoria_spirv::ExecutionModel;
+
+use crate::compare::{Trial, load, output_of};
+use crate::opengl::OpenGl;
+
+/// Past every set that a shader has, so that what is added there is not compared.
+const SPARE_SET: u32 = 31;
+
+/// The compiler that reads a translation back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reader {
+    Scoria,
+    Glslang,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Route {
+    Glsl(Reader),
+    Hlsl(Reader, (u8, u8)),
+    OpenGl(u32),
+    OpenGlEs(u32),
+}
+
+/// The routes that take no other process.
+pub(crate) const QUICK: [Route; 3] =
+    [Route::Glsl(Reader::Scoria), Route::Hlsl(Reader::Scoria, (6, 6)), Route::Hlsl(Reader::Scoria, (5, 1))];
+pub(crate) const SLOW: [Route; 6] = [
+    Route::Glsl(Reader::Glslang),
+    Route::Hlsl(Reader::Glslang, (6, 0)),
+    Route::OpenGl(450),
+    Route::OpenGl(330),
+    Route::OpenGlEs(320),
+    Route::OpenGlEs(300),
+];
+
+/// How far a route got without finding a difference.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Ran,
+    /// The driver compiled it, but it is not a compute shader that has only buffers.
+    Compiled,
+    Refused(String),
+}
+
+/// What the slow routes need.
+struct Tools {
+    glslang: PathBuf,
+    opengl: Mutex<OpenGl>,
+}
+
+#[derive(Default)]
+pub(crate) struct Routes {
+    tools: Option<Tools>,
+    tally: Mutex<BTreeMap<(Route, Reach), usize>>,
+}
+
+impl Routes {
+    /// The default has only the quick routes.
+    pub(crate) fn with_tools() -> Result<Self> {
+        let tools = Tools { glslang: crate::reference_folder()?.join("glslang"), opengl: Mutex::new(OpenGl::new()?) };
+        Ok(Self { tools: Some(tools), ..Self::default() })
+    }
+
+    pub(crate) fn has_tools(&self) -> bool {
+        self.tools.is_some()
+    }
+
+    /// Says how the first route that differs does.
+    pub(crate) fn check(&self, routes: &[Route], module: &Module, trial: &Trial) -> Result<(), String> {
+        let stage = load(module.words())?.entry_points[0].model;
+        for &route in routes {
+            let reach = self.take(route, module, stage, trial).map_err(|how| format!("{route:?}: {how}"))?;
+            *self.tally.lock().unwrap_or_else(PoisonError::into_inner).entry((route, reach)).or_default() += 1;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn report(self, is_verbose: bool) {
+        let tally = self.tally.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut totals: BTreeMap<Route, [usize; 3]> = BTreeMap::new();
+        for ((route, reach), count) in tally {
+            let column = [Reach::Ran, Reach::Compiled].iter().position(|known| *known == reach).unwrap_or(2);
+            totals.entry(route).or_default()[column] += count;
+            if let (Reach::Refused(why), true) = (reach, is_verbose) {
+                println!("{count:6} {route:?}: {why}");
+            }
+        }
+        for (route, [ran, compiled, refused]) in totals {
+            println!("{route:?}: {ran} ran the same, {compiled} only compiled, {refused} were refused by name");
+        }
+    }
+
+    fn take(&self, route: Route, module: &Module, stage: ExecutionModel, trial: &Trial) -> Result<Reach, String> {
+        let refused = |error: scoria::Error| Ok(Reach::Refused(error.diagnostics()[0].message.clone()));
+        let mut options = ToGlslOptions::default();
+        options.push_constants_as_block = stage == ExecutionModel::GLCompute;
+        options.dialect = match route {
+            Route::Glsl(_) => GlslDialect::Vulkan,
+            Route::OpenGl(version) => GlslDialect::OpenGl(version),
+            Route::OpenGlEs(version) => GlslDialect::OpenGlEs(version),
+            Route::Hlsl(reader, model) => {
+                let mut options = ToHlslOptions::default();
+                options.shader_model = model;
+                return module
+                    .to_hlsl(&options)
+                    .map_or_else(refused, |hlsl| self.run_hlsl(reader, &hlsl, stage, trial));
+            }
+        };
+        let glsl = match module.to_glsl(&options) {
+            Ok(glsl) => glsl,
+            Err(error) => return refused(error),
+        };
+        if let Route::Glsl(reader) = route {
+            let back = self.read_back(reader, &Source::new(&format!("back.{}", extension(stage)), glsl.source))?;
+            return trial.check(&load(&back)?).map(|()| Reach::Ran);
+        }
+        let opengl = self.tools()?.opengl.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut resources = trial.inputs().clone();
+        let ran = opengl.run(&glsl, stage, &mut resources).map_err(|error| format!("{error:#}"))?;
+        if ran { trial.check_resources(&resources).map(|()| Reach::Ran) } else { Ok(Reach::Compiled) }
+    }
+
+    fn tools(&self) -> Result<&Tools, String> {
+        self.tools.as_ref().ok_or_else(|| "this route needs glslang and OpenGL".to_owned())
+    }
+
+    fn run_hlsl(&self, reader: Reader, hlsl: &Hlsl, stage: ExecutionModel, trial: &Trial) -> Result<Reach, String> {
+        let mut inputs = trial.inputs().clone();
+        let Some(text) = with_vulkan_places(hlsl, &mut inputs) else { return Ok(Reach::Compiled) };
+        let back = self.read_back(reader, &Source::new(&format!("back.{}.hlsl", extension(stage)), text))?;
+        trial.check_on(&load(&back)?, &inputs).map(|()| Reach::Ran)
+    }
+
+    fn read_back(&self, reader: Reader, source: &Source) -> Result<Vec<u32>, String> {
+        if reader == Reader::Scoria {
+            let mut options = Options::default();
+            options.target = Target::VULKAN_1_3;
+            (options.hlsl.direct3d_position_w, options.hlsl.sixteen_bit_types) = (true, true);
+            options.hlsl.layout = scoria::BufferLayout::Direct3D;
+            let compiled = Compiler::new(&options).compile(source).map_err(|error| error.to_string())?;
+            return Ok(compiled.module.words().to_vec());
+        }
+        let run = || {
+            let scratch = tempfile::tempdir()?;
+            let file = scratch.path().join(source.name());
+            std::fs::write(&file, source.text())?;
+            let mut command = Command::new(&self.tools().map_err(anyhow::Error::msg)?.glslang);
+            command.args(["-V", "--target-env", "vulkan1.3", "-e", "main", "--hlsl-dx-position-w"]).arg(file);
+            output_of(&mut command, &scratch.path().join("back.spv"))
+        };
+        run().map_err(|error| error.to_string())?
+    }
+}
+
+fn extension(stage: ExecutionModel) -> &'static str {
+    match stage {
+        ExecutionModel::Vertex => "vert",
+        ExecutionModel::Fragment => "frag",
+        _ => "comp",
+    }
+}
+
+/// The source with attributes that put each resource and stage variable back where the module had it. What had no
+/// descriptor gets one in `inputs`. None if it needs a draw's bases, which the executor does not have.
+fn with_vulkan_places(hlsl: &Hlsl, inputs: &mut Resources) -> Option<String> {
+    let mut bindings = hlsl.bindings.iter();
+    let mut text = String::new();
+    for line in hlsl.source.lines() {
+        if line.contains(" : register(") {
+            let found = bindings.next()?;
+            let (set, binding) = found.descriptor.unwrap_or((SPARE_SET, found.register));
+            let bytes = match found.name.as_str() {
+                "SPIRV_Cross_VertexInfo" => return None,
+                "SPIRV_Cross_NumWorkgroups" => [1_u32; 4].map(u32::to_le_bytes).concat(),
+                _ => inputs.push_constants.clone(),
+            };
+            inputs.bindings.extend((set == SPARE_SET).then(|| ((set, binding), vec![Descriptor::Buffer(bytes)])));
+            text += &format!("[[vk::binding({binding}, {set})]] ");
+        } else if let Some((_, location)) = line.split_once(" : TEXCOORD") {
+            text += &format!("[[vk::location({})]] ", location.trim_end_matches(';').parse::<u32>().ok()?);
+        }
+        text.extend([line, "\n"]);
+    }
+    Some(text)
+}
