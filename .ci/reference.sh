@@ -1,15 +1,18 @@
-# Source this to install the Khronos tools and lavapipe, a Vulkan driver for the CPU, and to point the
-# environment at them. It needs micromamba, and apt-get where the Vulkan loader is missing.
+# Source this to install the Khronos tools and validation layer, and lavapipe, a Vulkan driver for the CPU, and to point
+# the environment at them. It needs micromamba, and apt-get where the Vulkan loader or Xvfb is missing.
 tools=${SCORIA_REFERENCE:-$HOME/.cache/scoria-reference}
 install() {
   [ -e "$tools/$1/$2" ] || micromamba create --yes --quiet --prefix "$tools/$1" --channel conda-forge "${@:3}"
 }
 install compilers bin/glslc glslang=16.6.0 shaderc=2026.3 spirv-tools=2026.4
-install vulkan share/vulkan/icd.d "mesa-lavapipe=26.2.3"
+install vulkan lib/libVkLayer_khronos_validation.so mesa-lavapipe=26.2.3 vulkan-validation-layers=1.4.341.0
 unset -f install
-if ! ldconfig -p | grep libvulkan.so.1 >/dev/null; then
+if ! ldconfig -p | grep libvulkan.so.1 >/dev/null || ! command -v Xvfb >/dev/null; then
   apt-get update -qq
-  apt-get install -qq --yes --no-install-recommends libvulkan1
+  apt-get install -qq --yes --no-install-recommends libvulkan1 xvfb libx11-6
 fi
 export REFERENCE_BIN=$tools/compilers/bin
 export VK_DRIVER_FILES=$tools/vulkan/share/vulkan/icd.d/lvp_icd.$(uname -m).json
+export VK_ADD_LAYER_PATH=$tools/vulkan/share/vulkan/explicit_layer.d
+# The layer's manifest names its library without a folder, where the system's loader would not find it.
+sed -i "s|\"libVkLayer|\"$tools/vulkan/lib/libVkLayer|" "$VK_ADD_LAYER_PATH"/*validation.json

@@ -39,9 +39,9 @@
 //!
 //! Accesses to buffers and textures stay in bounds, since the device's robustness features are on. What a shader
 //! computes is not checked, so run only shaders that you trust. One can follow a bad or stale
-//! [address](Buffer::address), index past an array of descriptors or of its own variables, break a rule on operands
-//! such as the range of texel offsets, or never end. The counts in an indirect command can pass the device's limits.
-//! The outcome is the driver's: a wrong value, a lost device or, where the driver runs on the CPU, a crash.
+//! [address](Buffer::address), index past an array of descriptors or of its own variables, pass a limit on its
+//! code such as the range of texel offsets, or never end. The counts in an indirect command can pass the device's
+//! limits. The outcome is the driver's: a wrong value, a lost device or, where the driver runs on the CPU, a crash.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 

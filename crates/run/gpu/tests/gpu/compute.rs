@@ -119,3 +119,17 @@ fn a_shader_cannot_write_past_its_buffer() {
     gpu.dispatch(&pipeline, pipeline.bindings(0).set(0, out.slice(..256)));
     assert_eq!(gpu.words(out.slice(256..)), [0; 960]);
 }
+
+#[test]
+#[ignore = "needs a Vulkan driver and the Khronos layer"]
+fn hlsl_is_bound_by_its_own_names() {
+    let gpu = Gpu::new();
+    let text = "cbuffer Settings : register(b0) { uint scale; };
+        RWStructuredBuffer<uint> numbers : register(u1);
+        [numthreads(2, 1, 1)] void main(uint3 at : SV_DispatchThreadID) { numbers[at.x] *= scale; }";
+    let shader = Shader::compile("scale.comp.hlsl", text).unwrap();
+    let pipeline = gpu.create_compute_pipeline(&ComputePipelineDesc::new(&shader)).unwrap();
+    let (scale, numbers) = (gpu.create_buffer_with(&[3_u32], BufferUsage::UNIFORM).unwrap(), gpu.storage(&[1, 2]));
+    gpu.dispatch(&pipeline, pipeline.bindings(0).set("Settings", &scale).set("numbers", &numbers));
+    assert_eq!(gpu.words(&numbers), [3, 6]);
+}
