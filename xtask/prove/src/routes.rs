@@ -195,3 +195,34 @@ fn with_vulkan_places(hlsl: &Hlsl, inputs: &mut Resources) -> Option<String> {
     }
     Some(text)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check_shaders(routes: &Routes, list: &[Route]) {
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+        let paths: Vec<PathBuf> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        for path in &paths {
+            let source = Source::new(path.to_str().unwrap(), std::fs::read(path).unwrap());
+            let module = match path.extension().unwrap() == "spvasm" {
+                true => Module::assemble(&source, None).unwrap(),
+                false => Module::from_words(routes.read_back(Reader::Scoria, &source).unwrap()).unwrap(),
+            };
+            let trial = Trial::new(&load(module.words()).unwrap(), 0..1).unwrap();
+            assert_eq!(routes.check(list, &module, &trial), Ok(()), "{}", path.display());
+        }
+        assert_eq!(routes.tally.lock().unwrap()[&(list[0], Reach::Ran)], paths.len());
+    }
+
+    #[test]
+    fn formulas_give_what_their_instructions_do() {
+        check_shaders(&Routes::default(), &[Route::Hlsl(Reader::Scoria, (6, 6)), Route::Glsl(Reader::Scoria)]);
+    }
+
+    #[test]
+    #[ignore = "needs glslang, and Mesa's OpenGL through EGL"]
+    fn other_compilers_read_the_formulas_alike() {
+        check_shaders(&Routes::with_tools().unwrap(), &[Route::Glsl(Reader::Glslang)]);
+    }
+}

@@ -3,7 +3,7 @@
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Operand, Type, TypeKind, Value};
 use scoria_spirv::{GlslStd450, Op};
-use scoria_text::{Expr, Language, Result, Statement, binary_operator, shading, unary_operator};
+use scoria_text::{Expr, Language, Result, Statement, binary_operator, shading, unary_operator, with_small_initial};
 
 use crate::features::{ALWAYS, GPU_SHADER_5, INTEGER_FUNCTIONS, NEVER, Needs, SAMPLE_INTERPOLATION, since, vulkan};
 use crate::printer::Printer;
@@ -84,11 +84,6 @@ fn function_needs(function: GlslStd450) -> Needs {
         F::InterpolateAtCentroid | F::InterpolateAtSample | F::InterpolateAtOffset => SAMPLE_INTERPOLATION,
         _ => ALWAYS,
     }
-}
-
-pub(crate) fn with_small_initial(name: &str) -> String {
-    let (first, rest) = name.split_at(name.len().min(1));
-    first.to_ascii_lowercase() + rest
 }
 
 impl Printer<'_> {

@@ -109,6 +109,7 @@ impl<'m> Printer<'m> {
         let (result, name) = (self.type_name(data.return_type)?, self.names.function(function));
         _ = writeln!(code, "\n{result} {name}({}){attributes} {{", parameters.join(", "));
         code.extend([&print_body(self, function)?, "}\n"]);
+        self.names.end_function();
         Ok(())
     }
 
@@ -179,7 +180,7 @@ impl<'m> Printer<'m> {
             return Err(unsupported(Op::ArrayLength));
         };
         let array = self.follow_chain(&Chain::of(self.module, block), Some(member))?;
-        Ok(Expr::call("uint", &[array.method("length", &[])]))
+        Ok(array.method("length", &[]))
     }
 
     /// What a chain leads to, and then `last`.

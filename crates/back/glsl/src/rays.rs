@@ -3,10 +3,9 @@
 use scoria_ir::{Operand, Value};
 use scoria_opt::lowering::origin;
 use scoria_spirv::Op;
-use scoria_text::{Expr, Result, Statement};
+use scoria_text::{Expr, Result, Statement, with_small_initial};
 
 use crate::features::{Needs, RAY_QUERY, RAY_TRACING, vulkan};
-use crate::math::with_small_initial;
 use crate::printer::Printer;
 use crate::unsupported;
 

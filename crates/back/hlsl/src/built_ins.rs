@@ -67,9 +67,7 @@ impl Printer<'_> {
             B::NumWorkgroups => (Expression("SPIRV_Cross_NumWorkgroups_count"), ANY),
             B::SubgroupSize => (Expression("WaveGetLaneCount()"), (6, 0)),
             B::SubgroupLocalInvocationId => (Expression("WaveGetLaneIndex()"), (6, 0)),
-            B::SubgroupEqMask | B::SubgroupGeMask | B::SubgroupGtMask | B::SubgroupLeMask | B::SubgroupLtMask => {
-                (Nothing, (6, 0))
-            }
+
             B::ViewIndex => (Semantic("uint", "SV_ViewID"), (6, 1)),
             B::BaryCoordKHR => (Semantic("float3", "SV_Barycentrics0"), (6, 1)),
             B::BaryCoordNoPerspKHR => (Semantic("noperspective float3", "SV_Barycentrics1"), (6, 1)),

@@ -96,6 +96,7 @@ impl<'m> Printer<'m> {
         let (result, name) = (self.type_name(data.return_type)?, self.names.function(function));
         _ = writeln!(code, "\n{result} {name}({}) {{", parameters.join(", "));
         code.extend([&print_body(self, function)?, "}\n"]);
+        self.names.end_function();
         Ok(())
     }
 

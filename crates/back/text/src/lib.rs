@@ -28,7 +28,7 @@ use scoria_ir::{Location, Module, Node, Terminator, Type, Value};
 pub use body::print_body;
 pub use expr::Expr;
 pub use image::{ImageAccess, ImageAction, coordinate_count, image_type};
-pub use namer::{Namer, is_listed};
+pub use namer::{Namer, is_listed, with_small_initial};
 pub use names::Names;
 pub use operators::{HoldsOld, assignment, binary_operator, compound_operator, store, unary_operator};
 pub use prepare::prepare;

@@ -27,6 +27,10 @@ impl Namer {
         self.taken.insert(name.to_owned());
     }
 
+    pub fn release(&mut self, name: &str) {
+        self.taken.remove(name);
+    }
+
     /// A new identifier like `hint`. With no hint, it is an underscore and a number.
     pub fn name(&mut self, hint: &str) -> String {
         let mut stem = stem_of(hint);
@@ -69,4 +73,9 @@ fn stem_of(hint: &str) -> String {
 /// Whether `words`, each of which has a space on both sides, has `name`.
 pub fn is_listed(words: &str, name: &str) -> bool {
     words.contains(&[" ", name, " "].concat())
+}
+
+pub fn with_small_initial(name: &str) -> String {
+    let (first, rest) = name.split_at_checked(1).unwrap_or(("", name));
+    first.to_ascii_lowercase() + rest
 }

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use scoria_ir::{Function, Module, Name, Table, Type, Value};
 
-use crate::{Expr, Namer};
+use crate::{Expr, Namer, with_small_initial};
 
 #[derive(Debug)]
 pub struct Names<'m> {
@@ -14,12 +14,13 @@ pub struct Names<'m> {
     functions: FxHashMap<Function, CompactString>,
     structs: FxHashMap<Type, CompactString>,
     members: FxHashMap<Type, Vec<String>>,
+    in_function: Vec<Expr>,
 }
 
 impl<'m> Names<'m> {
     pub fn new(module: &'m Module, is_reserved: fn(&str) -> bool) -> Self {
-        let (values, functions, structs, members) = Default::default();
-        Self { module, namer: Namer::new(is_reserved), values, functions, structs, members }
+        let (values, functions, structs, members, in_function) = Default::default();
+        Self { module, namer: Namer::new(is_reserved), values, functions, structs, members, in_function }
     }
 
     fn hint(&self, name: Option<Name>) -> &'m str {
@@ -27,8 +28,28 @@ impl<'m> Names<'m> {
     }
 
     pub fn value(&mut self, value: Value) -> Expr {
-        let hint = self.hint(self.module.name(value));
-        self.values.entry(value).get_or_insert_with(|| Expr::atom(self.namer.name(hint))).clone()
+        if let Some(name) = self.known(value) {
+            return name;
+        }
+        let name = Expr::atom(match (self.hint(self.module.name(value)), self.module.is_global(value)) {
+            ("", true) => self.namer.name(&self.hint_from_type(value)),
+            (hint, _) => self.namer.name(hint),
+        });
+        self.in_function
+            .extend(self.module.name(value).filter(|_| !self.module.is_global(value)).map(|_| name.clone()));
+        self.values.entry(value).insert(name).clone()
+    }
+
+    /// A block that has no instance name is named after its type.
+    fn hint_from_type(&self, variable: Value) -> String {
+        let module = self.module;
+        let block = module.pointee(module[variable].ty).and_then(|ty| module.struct_data(module.strip_arrays(ty)));
+        with_small_initial(self.hint(block.and_then(|block| block.name)))
+    }
+
+    /// Frees the names of a function's own values for the next function.
+    pub fn end_function(&mut self) {
+        self.in_function.drain(..).for_each(|name| self.namer.release(name.as_str()));
     }
 
     /// The name of a value, if it has been given one.

@@ -314,6 +314,7 @@ fn evaluates_every_operand(op: Op) -> bool {
         matches!(class, Class::Arithmetic | Class::Bit | Class::Conversion | Class::RelationalAndLogical)
     };
     matches!(op, Op::Store | Op::FunctionCall | Op::ExtInst | Op::CompositeConstruct | Op::CompositeExtract)
+        || op == Op::CompositeConstructReplicateEXT
         || op.info().is_some_and(|info| is_computation(info.class))
 }
 
@@ -340,6 +341,7 @@ impl Memory {
             || Decor::find(module.type_decorations(module.strip_arrays(pointee)), Decoration::Block).is_some();
         match class {
             _ if is_local(module, root) => Self::Local(root),
+            _ if module[inst].op == Op::Store => Self::Other,
             StorageClass::UniformConstant | StorageClass::PushConstant => Self::ReadOnly,
             StorageClass::Input if !changes() => Self::ReadOnly,
             StorageClass::Uniform if is_uniform() => Self::ReadOnly,

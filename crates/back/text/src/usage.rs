@@ -5,7 +5,7 @@ use scoria_ir::{Function, Module, Operand, Type, Value};
 use scoria_opt::lowering::{Chain, origin};
 use scoria_spirv::{Class, ImageOperands, MemoryAccess, Op, StorageClass};
 
-use crate::schedule::is_local;
+use crate::schedule::{is_local, is_path};
 use crate::{ImageAccess, ImageAction};
 
 #[derive(Clone, Debug, Default)]
@@ -73,7 +73,7 @@ impl Usage {
 
     fn note(&mut self, module: &Module, inst: Value) {
         let (op, access) = (module[inst].op, ImageAccess::of(module, inst));
-        if matches!(op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject | Op::SampledImage | Op::Image) {
+        if is_path(module, inst) {
             return;
         }
         if let Some(access) = access {

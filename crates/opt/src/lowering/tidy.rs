@@ -5,9 +5,14 @@ use scoria_spirv::Op;
 
 use super::{Rewrite, rewrite};
 
-/// A vector of equal scalars becomes a `CompositeConstructReplicateEXT`, and lanes of one vector a shuffle of it.
+/// A vector of equal scalars becomes a `CompositeConstructReplicateEXT`, and lanes of one vector a shuffle of it. Bit
+/// casts that undo each other go.
 pub fn tidy_constructors(module: &mut Module) {
     rewrite(module, &mut |builder, inst| {
+        let source = |value: Value| builder.arg(value, 0).filter(|_| builder[value].op == Op::Bitcast);
+        if let Some(original) = source(inst).and_then(source).filter(|&it| builder[it].ty == builder[inst].ty) {
+            return Rewrite::Replace(original);
+        }
         let TypeKind::Vector { element, count } = builder[builder[inst].ty] else { return Rewrite::Keep };
         if builder[inst].op != Op::CompositeConstruct || builder.function().is_none() {
             return Rewrite::Keep;

@@ -28,8 +28,8 @@ fn signature(module: &Module, inst: Value) -> (&'static [usize], &'static [usize
     match module[inst].op {
         Op::BitFieldInsert => (&[2, 3], &[], None),
         Op::BitFieldSExtract | Op::BitFieldUExtract => (&[1, 2], &[], None),
-        Op::BitCount => (&[], &[], signed),
-        Op::ArrayLength | Op::CooperativeMatrixLengthKHR | Op::ReadClockKHR => (&[], &[], unsigned),
+        Op::BitCount | Op::ArrayLength => (&[], &[], signed),
+        Op::CooperativeMatrixLengthKHR | Op::ReadClockKHR => (&[], &[], unsigned),
         Op::EmitStreamVertex | Op::EndStreamPrimitive => (&[0], &[], None),
         Op::SetMeshOutputsEXT => (&[], &[0, 1], None),
         Op::TraceRayKHR => (&[], &[1, 2, 3, 4, 5], None),

@@ -4,7 +4,7 @@
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Builder, Module, Operand, Type, Value};
 use scoria_opt::lowering::{Formula, Rewrite, Term, built_in_input, prepend_to_entry, rewrite};
-use scoria_spirv::{BuiltIn, Class, GlslStd450, GroupOperation, Op};
+use scoria_spirv::{BuiltIn, Class, GlslStd450, GroupOperation, Op, StorageClass};
 use scoria_text::shading::built_in;
 
 pub(super) fn simplify(module: &mut Module) {
@@ -35,13 +35,16 @@ fn lanes_below<'f, 'b>(formula: &'f Formula<'b>, end: Term<'f, 'b>) -> Term<'f, 
     count.less(32).select((count.like(1) << count) - 1, -1)
 }
 
-/// The masks are variables like any other, which the entry point fills.
+/// The masks become private variables, which the entry point fills.
 fn compute_masks(module: &mut Module) {
     let masks = BuiltIn::SubgroupEqMask.0..=BuiltIn::SubgroupLtMask.0;
     let mask_of = |&variable: &Value| {
         Some((variable, built_in(module.decorations(variable)).filter(|it| masks.contains(&it.0))?))
     };
     for (variable, mask) in module.entry_points[0].interface.iter().filter_map(mask_of).collect::<Vec<_>>() {
+        let ballot = module.vector_type(Type::U32, 4);
+        module[variable].ty = module.pointer_type(StorageClass::Private, ballot);
+        module.entry_points[0].interface.retain(|&other| other != variable);
         prepend_to_entry(module, |builder| {
             let formula = Formula::new(builder);
             let (lane, below) =

@@ -17,7 +17,8 @@ impl Printer<'_, '_> {
         self.declare_unset(&module[node].results)?;
         self.declare_unset(&module[continuing].params)?;
         self.declare_parameters(node, params, init, continuing)?;
-        let has_counter = self.last_counter == Some(Item::Node(node));
+        let counter =
+            self.last_counter.filter(|&(_, last_use)| last_use == Item::Node(node)).map(|(counter, _)| counter);
 
         if let Some((condition, when)) = self.trailing_test(node, params, continuing) {
             let lines = self.capture(|this| this.region(body, 0, Some(node)))?;
@@ -28,29 +29,37 @@ impl Printer<'_, '_> {
             return Ok(());
         }
 
-        let step = self.capture(|this| this.region(continuing, 0, None))?;
+        let mut step = self.capture(|this| this.region(continuing, 0, None))?;
         let step_fits = step.iter().all(|line| line.is_expression);
         // `continue` must reach the step. One that does not fit a `for` goes first, and is skipped in the first round.
-        let step_is_first = !step_fits && self.continues_early(node, body);
+        let continues_early = self.continues_early(node, body);
+        let step_is_first = continues_early && !step_fits;
         let test = if step_is_first { None } else { self.leading_test(node, body)? };
         let (condition, first) = test.map_or((String::new(), 0), |(condition, first)| (condition.to_string(), first));
         let mut lines = self.capture(|this| this.region(body, first, Some(node)))?;
 
-        let head = if step_fits && !step.is_empty() {
-            let start = self.lines.pop_if(|_| has_counter).map_or_else(|| ";".to_owned(), |line| line.text);
+        // Otherwise nothing tells the step from the body, and it is the last line if that advances the counter.
+        if !continues_early {
+            let advances =
+                |line: &mut Line| line.assigns.is_some_and(|(it, depth)| Some(it) == counter && depth <= self.depth);
+            lines.append(&mut step);
+            step.extend(lines.pop_if(advances));
+        }
+
+        let head = if !step_is_first && !step.is_empty() {
+            let start = self.lines.pop_if(|_| counter.is_some()).map_or_else(|| ";".to_owned(), |line| line.text);
             let steps: Vec<&str> = step.iter().map(|line| line.text.as_str()).collect();
             format!("for ({start} {condition}; {})", steps.join(", "))
         } else if step_is_first {
             let started = self.language.fresh_name("started");
             let guarded = step.into_iter().map(|line| Line { depth: line.depth + 1, ..line });
-            let brace = |text: String| Line { depth: self.depth + 1, text, is_expression: false };
+            let brace = |text: String| Line::new(self.depth + 1, text);
             lines.splice(
                 0..0,
                 [brace(format!("if ({started}) {{"))].into_iter().chain(guarded).chain([brace("}".into())]),
             );
             format!("for (bool {started} = false; ; {started} = true)")
         } else {
-            lines.extend(step);
             format!("while ({})", if condition.is_empty() { "true" } else { &condition })
         };
         let head = self.hinted(node, &head);
@@ -68,7 +77,7 @@ impl Printer<'_, '_> {
         for index in (0..params.len()).filter(|&index| Some(index) != counter).chain(counter) {
             self.declare_as(params[index], init[index])?;
         }
-        self.last_counter = counter.map(|_| Item::Node(node)).or(self.last_counter);
+        self.last_counter = counter.map(|index| (params[index], Item::Node(node))).or(self.last_counter);
         Ok(())
     }
 

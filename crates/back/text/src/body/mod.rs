@@ -3,6 +3,7 @@
 mod branches;
 mod loops;
 
+use rustc_hash::FxHashMap;
 use scoria_ir::{Effect, Function, Item, Module, Node, NodeKind, Region, Terminator, Type, Value};
 use scoria_spirv::Op;
 
@@ -16,7 +17,16 @@ pub fn print_body<'m>(language: &mut dyn Language<'m>, function: Function) -> Re
     let module = language.module();
     let body = module[function].body.ok_or_else(|| Error::new("a function has no body"))?;
     let locals = Locals::new(module, function);
-    let mut printer = Printer { language, module, function, locals, lines: Vec::new(), depth: 1, last_counter: None };
+    let mut printer = Printer {
+        language,
+        module,
+        function,
+        locals,
+        lines: Vec::new(),
+        depth: 1,
+        last_counter: None,
+        depths: FxHashMap::default(),
+    };
     for &local in &module[function].locals {
         if printer.locals.is_at_top(local) && printer.language.schedule().is_used(local) {
             let initial = module.initializer(local).map(|value| printer.language.operand(value)).transpose()?;
@@ -40,6 +50,14 @@ struct Line {
     text: String,
     /// An expression statement lacks its semicolon, so that it can go in a `for`.
     is_expression: bool,
+    /// The variable that it assigns, and the depth of the innermost declaration that it names.
+    assigns: Option<(Value, usize)>,
+}
+
+impl Line {
+    fn new(depth: usize, text: String) -> Self {
+        Self { depth, text, is_expression: false, assigns: None }
+    }
 }
 
 struct Printer<'l, 'm> {
@@ -49,18 +67,19 @@ struct Printer<'l, 'm> {
     locals: Locals,
     lines: Vec<Line>,
     depth: usize,
-    /// If the last line declares a local, the item that holds its last use.
-    last_counter: Option<Item>,
+    /// The variable that the last line declares, if any, and the item that holds its last use.
+    last_counter: Option<(Value, Item)>,
+    depths: FxHashMap<Value, usize>,
 }
 
 impl Printer<'_, '_> {
     fn line(&mut self, text: impl Into<String>) {
-        self.lines.push(Line { depth: self.depth, text: text.into(), is_expression: false });
+        self.lines.push(Line::new(self.depth, text.into()));
         self.last_counter = None;
     }
 
     fn effect(&mut self, text: String) {
-        self.lines.push(Line { depth: self.depth, text, is_expression: true });
+        self.lines.push(Line { is_expression: true, ..Line::new(self.depth, text) });
         self.last_counter = None;
     }
 
@@ -81,6 +100,7 @@ impl Printer<'_, '_> {
     }
 
     fn declare(&mut self, variable: Value, initial: Option<Expr>) -> Result<()> {
+        self.depths.insert(variable, self.depth);
         let mut text = self.language.declaration(variable)?;
         text.extend(initial.iter().flat_map(|initial| [" = ", initial.as_str()]).chain([";"]));
         self.line(text);
@@ -127,7 +147,7 @@ impl Printer<'_, '_> {
             (self.locals.declared_by(self.module, inst), self.module.arg(inst, 1))
         {
             self.declare_as(variable, value)?;
-            self.last_counter = Some(last_use);
+            self.last_counter = Some((variable, last_use));
             return Ok(());
         }
         let effects = match self.language.statement(inst)? {
@@ -137,8 +157,27 @@ impl Printer<'_, '_> {
             Statement::Filled(effects) => self.declare(inst, None).map(|()| effects)?,
             Statement::Effects(effects) => effects,
         };
+        let is_one_store = effects.len() == 1 && self.module[inst].op == Op::Store;
         effects.into_iter().for_each(|effect| self.effect(effect));
+        if let (true, Some(variable), Some(value)) = (is_one_store, self.module.arg(inst, 0), self.module.arg(inst, 1))
+        {
+            self.note_assignment(variable, value);
+        }
         Ok(())
+    }
+
+    /// Marks the last line, which a loop may then take as its step.
+    fn note_assignment(&mut self, variable: Value, value: Value) {
+        let depth = self.depths.contains_key(&variable).then(|| self.deepest_name(value));
+        self.lines.last_mut().into_iter().for_each(|line| line.assigns = depth.map(|depth| (variable, depth)));
+    }
+
+    fn deepest_name(&self, value: Value) -> usize {
+        let schedule = self.language.schedule();
+        match schedule.is_nested(value) {
+            true => self.module.value_operands(value).map(|operand| self.deepest_name(operand)).max().unwrap_or(0),
+            false => self.depths.get(&schedule.variable(value)).copied().unwrap_or(0),
+        }
     }
 
     /// Assigns all at once: a value that reads an earlier destination is computed first.
@@ -151,7 +190,8 @@ impl Printer<'_, '_> {
                 continue;
             }
             let name = Expr::atom(self.language.name(variable));
-            assignments.push(if self.reads(value, &assigned) {
+            let is_held = self.reads(value, &assigned);
+            let text = if is_held {
                 let (next, text) = (self.language.fresh_name("next"), self.language.operand(value)?);
                 let declaration = self.language.declarator(self.module.type_of(value), &next)?;
                 self.line(format!("{declaration} = {text};"));
@@ -159,10 +199,14 @@ impl Printer<'_, '_> {
             } else {
                 let holds_it = |language: &dyn Language<'_>, operand| language.schedule().variable(operand) == variable;
                 assignment(self.language, &name, value, &holds_it)?
-            });
+            };
+            assignments.push((text, Some(value).filter(|_| !is_held)));
             assigned.push(variable);
         }
-        assignments.into_iter().for_each(|assignment| self.effect(assignment));
+        for (variable, (text, value)) in assigned.into_iter().zip(assignments) {
+            self.effect(text);
+            value.into_iter().for_each(|value| self.note_assignment(variable, value));
+        }
         Ok(())
     }
 

@@ -1,3 +1,5 @@
+mod translate;
+
 use std::path::Path;
 
 use scoria::*;
