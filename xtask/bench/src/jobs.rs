@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use scoria::Stage;
+use scoria::{Language, Stage};
 
 pub struct Job {
     pub file: String,
+    pub language: Language,
     pub stage: Stage,
     pub vulkan_minor: u32,
     pub defines: Vec<(String, String)>,
@@ -24,6 +25,7 @@ impl Job {
             vec![format!("-fshader-stage={}", self.stage.extension()), format!("--target-env={}", self.target_env())];
         arguments.extend(self.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
         arguments.extend(self.include_folders.iter().map(|folder| format!("-I{folder}")));
+        arguments.extend((self.language == Language::Hlsl).then(|| "-xhlsl".to_owned()));
         arguments.push(self.file.clone());
         arguments
     }
@@ -41,7 +43,14 @@ pub fn read(input: &Path) -> Result<Vec<Job>> {
         if let Some(stage) = Stage::from_file_name(&file) {
             // Vulkan 1.2 is the oldest that has every stage.
             let include_folders = vec![input.display().to_string()];
-            jobs.push(Job { file, stage, vulkan_minor: 2, defines: Vec::new(), include_folders });
+            jobs.push(Job {
+                language: Language::from_file_name(&file),
+                file,
+                stage,
+                vulkan_minor: 2,
+                defines: Vec::new(),
+                include_folders,
+            });
         }
     }
     Ok(jobs)
@@ -50,8 +59,11 @@ pub fn read(input: &Path) -> Result<Vec<Job>> {
 fn from_command(line: &str) -> Result<Job> {
     let (mut file, mut stage, mut vulkan_minor, mut defines, mut include_folders) =
         (None, None, 0, Vec::new(), Vec::new());
+    let mut language = None;
     for word in shlex::split(line).context("a quote is not closed")?.into_iter().skip(1) {
-        if let Some(definition) = word.strip_prefix("-D") {
+        if word == "-xhlsl" {
+            language = Some(Language::Hlsl);
+        } else if let Some(definition) = word.strip_prefix("-D") {
             let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
             defines.push((name.to_owned(), value.to_owned()));
         } else if let Some(folder) = word.strip_prefix("-I") {
@@ -68,5 +80,6 @@ fn from_command(line: &str) -> Result<Job> {
     }
     let file = file.context("there is no file")?;
     let stage = stage.or_else(|| Stage::from_file_name(&file)).context("there is no stage")?;
-    Ok(Job { file, stage, vulkan_minor, defines, include_folders })
+    let language = language.unwrap_or_else(|| Language::from_file_name(&file));
+    Ok(Job { file, language, stage, vulkan_minor, defines, include_folders })
 }

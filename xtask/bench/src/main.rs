@@ -14,7 +14,7 @@ use crate::rows::{Bench, Row};
 #[derive(Parser)]
 #[command(name = "cargo xtask bench")]
 struct Args {
-    /// A folder of shaders, or a file with one glslc command line on each line.
+    /// A folder of shaders, or a file with one glslc command line on each line. HLSL takes `-xhlsl`.
     input: PathBuf,
     /// Time at most this many jobs, evenly spaced.
     #[arg(long, default_value_t = 100)]

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use scoria::{Compiler, DebugInfo, Module, Optimization, Options, Stage};
+use scoria::{Compiler, DebugInfo, HlslConventions, Module, Optimization, Options, Stage};
 use scoria_fs::Files;
 use tempfile::TempDir;
 
@@ -210,6 +210,8 @@ impl Bench {
 /// What `glslc -O` asks of the library.
 fn library_options(job: &Job) -> Result<Options> {
     let mut options = Options::default();
+    options.language = Some(job.language);
+    (options.hlsl.conventions, options.hlsl.version) = (HlslConventions::Glslang, 2018);
     (options.stage, options.target) = (Some(job.stage), job.target_env().parse()?);
     (options.optimization, options.debug_info) = (Optimization::Speed, DebugInfo::None);
     job.defines.iter().for_each(|(name, value)| options.define(name, value));

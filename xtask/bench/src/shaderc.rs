@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use libloading::Library;
-use scoria::{Include, Includer, Source, Stage};
+use scoria::{Include, Includer, Language, Source, Stage};
 use scoria_fs::Files;
 
 use crate::jobs::Job;
@@ -114,6 +114,8 @@ impl Shaderc {
                 options => Handle, if optimizes { OPTIMIZE_FOR_PERFORMANCE } else { 0 } => c_int) -> ());
             call!(library, "shaderc_compile_options_set_target_env"(
                 options => Handle, TARGET_VULKAN => c_int, 1 << 22 | job.vulkan_minor << 12 => u32) -> ());
+            call!(library, "shaderc_compile_options_set_source_language"(
+                options => Handle, c_int::from(job.language == Language::Hlsl) => c_int) -> ());
             for (name, value) in &job.defines {
                 call!(library, "shaderc_compile_options_add_macro_definition"(options => Handle,
                     name.as_ptr() => *const u8, name.len() => usize, value.as_ptr() => *const u8, value.len() => usize) -> ());

@@ -1,6 +1,7 @@
 //! `cargo xtask compare`: runs glslang's SPIR-V for each shader beside ours, unoptimized, `-O` and `-Os`, and
 //! beside what our optimizer makes of glslang's.
 
+mod dxc;
 mod inputs;
 mod trial;
 
@@ -20,7 +21,7 @@ const SEEDS: u64 = 2 * STYLES;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A folder of shaders, or a file with one glslang or glslc command line on each line.
+    /// A folder of shaders, or a file with one glslang, glslc or dxc command line on each line.
     input: PathBuf,
     /// Take at most this many jobs, evenly spaced.
     #[arg(long)]
@@ -101,7 +102,8 @@ fn command_lines(input: &Path) -> Result<Vec<Vec<String>>> {
 
 /// The module that a command writes, or the first line of its complaint.
 pub(crate) fn output_of(command: &mut Command, file: &Path) -> Result<Result<Vec<u32>, String>> {
-    let ran = command.arg("-o").arg(file).output().with_context(|| format!("running {command:?}"))?;
+    let flag = if command.get_args().next().is_some_and(|face| face == "dxc") { "-Fo" } else { "-o" };
+    let ran = command.arg(flag).arg(file).output().with_context(|| format!("running {command:?}"))?;
     if !ran.status.success() {
         let text = String::from_utf8_lossy(&[ran.stderr, ran.stdout].concat()).into_owned();
         return Ok(Err(text
@@ -117,10 +119,14 @@ pub(crate) fn output_of(command: &mut Command, file: &Path) -> Result<Result<Vec
 fn compare(job: &[String], reference: &Path, scoria: &Path, translations: Option<&Routes>) -> Result<Option<Verdict>> {
     let (scratch, (tool, arguments)) = (tempfile::tempdir()?, job.split_first().context("an empty job")?);
     let [theirs, ours] = ["theirs.spv", "ours.spv"].map(|name| scratch.path().join(name));
-    let Ok(words) = output_of(Command::new(reference.join(tool)).args(arguments), &theirs)? else { return Ok(None) };
+    let words = match tool.as_str() {
+        "dxc" => dxc::checked_in(arguments, &theirs)?,
+        _ => output_of(Command::new(reference.join(tool)).args(arguments), &theirs)?.ok(),
+    };
+    let Some(words) = words else { return Ok(None) };
     let module = match load(&words) {
         Ok(module) => module,
-        Err(why) => return Ok(Some(Verdict::Different(format!("glslang's module cannot be read: {why}")))),
+        Err(why) => return Ok(Some(Verdict::Different(format!("the reference module cannot be read: {why}")))),
     };
     if !module.entry_points.iter().all(|entry| {
         matches!(entry.model, ExecutionModel::Vertex | ExecutionModel::Fragment | ExecutionModel::GLCompute)
@@ -148,6 +154,11 @@ fn compare(job: &[String], reference: &Path, scoria: &Path, translations: Option
         ("spirv-opt -O", Some(optimize("-O"))),
         ("spirv-opt -Os", Some(optimize("-Os"))),
     ];
+    let routes = if tool == "dxc" {
+        dxc::ROUTES.map(|level| (level, Some(compile(&[level])))).to_vec()
+    } else {
+        routes.to_vec()
+    };
     for (route, arguments) in routes.into_iter().filter_map(|(route, arguments)| Some((route, arguments?))) {
         if let Err(how) =
             output_of(Command::new(scoria).args(arguments), &ours)?.and_then(|words| trial.check(&load(&words)?))

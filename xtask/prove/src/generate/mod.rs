@@ -114,7 +114,14 @@ impl Case {
     fn by_glslang(&self, shaderc: &Shaderc, define: Option<&str>) -> Option<Module> {
         let defines = define.map(|name| (name.to_owned(), String::new())).into_iter().collect();
         let (file, vulkan_minor) = (self.source.name().to_owned(), self.vulkan_minor);
-        let job = Job { file, stage: Stage::Compute, vulkan_minor, defines, include_folders: Vec::new() };
+        let job = Job {
+            file,
+            language: scoria::Language::Glsl,
+            stage: Stage::Compute,
+            vulkan_minor,
+            defines,
+            include_folders: Vec::new(),
+        };
         let compiled = shaderc.compile(&job, &self.source, &mut Files::new(&job.include_folders), false).ok()??;
         Module::from_words(compiled.words)
             .ok()
