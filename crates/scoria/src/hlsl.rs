@@ -15,14 +15,26 @@ const HLSL: FrontEnd = FrontEnd { language: Language::Hlsl, keywords: &KEYWORDS 
 
 impl Compiler<'_> {
     pub(crate) fn compile_hlsl(&mut self, source: &Source) -> Result<Compiled, Error> {
-        let (options, stage) = (self.options, self.hlsl_stage(source)?);
-        let (mut module, warnings) = self.hlsl_module(source, stage, options.debug_info == DebugInfo::Lines)?;
-        if let Err(unresolved) = scoria_opt::resolve_resources(&mut module) {
+        let (stage, keeps_lines) = (self.hlsl_stage(source)?, self.options.debug_info == DebugInfo::Lines);
+        let (module, warnings) = self.hlsl_module(source, stage, keeps_lines)?;
+        self.emit_hlsl(module, stage, warnings).map_err(|error| {
+            // Much of HLSL is wrong only if it is still there after inlining, such as a derivative in a vertex shader.
             // A second compile keeps the lines, so that the same fault is found with its place.
-            let (mut module, _) = self.hlsl_module(source, stage, true)?;
-            let place = scoria_opt::resolve_resources(&mut module).err().and_then(|it| Some(module[it.location?]));
+            let again = (!keeps_lines).then(|| self.hlsl_module(source, stage, true).ok()).flatten();
+            again.and_then(|(module, warnings)| self.emit_hlsl(module, stage, warnings).err()).unwrap_or(error)
+        })
+    }
+
+    fn emit_hlsl(
+        &mut self,
+        mut module: Module,
+        stage: Option<Stage>,
+        warnings: Vec<Diagnostic>,
+    ) -> Result<Compiled, Error> {
+        let options = self.options;
+        if let Err(unresolved) = scoria_opt::resolve_resources(&mut module) {
+            let place = unresolved.location.map(|location| module[location]);
             let location = place.and_then(|at| Some(Location::new(&module[at.file?], at.line, at.column)));
-            let location = location.or_else(|| Some(Location::new(source.name(), 0, 0)));
             return Err(Diagnostic { location, ..Diagnostic::new(Severity::Error, unresolved.message) }.into());
         }
         finish(&mut module, stage, Language::Hlsl, options);

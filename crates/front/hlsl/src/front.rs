@@ -146,8 +146,10 @@ impl<'a> Front<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Option<Module> {
-        let entries = self.entry_points().ok()?;
+        let entries = self.entry_points();
         self.read_deferred_bodies();
+        self.check_offsets();
+        let entries = entries.ok()?;
         let roots: Vec<FunctionId> = entries.iter().map(|entry| entry.function).collect();
         for (call, fault) in self.program.call_faults(std::mem::take(&mut self.calls), &roots) {
             let name = self.text(self.program[call.callee].name);

@@ -15,18 +15,22 @@ pub enum Packing {
     Relaxed140,
     /// As `Std430`, likewise.
     Relaxed430,
+    /// As `Registers`, but a struct takes the room that it does under `Std140`.
+    Roomy140,
+    /// As `Relaxed430`, but a struct takes the room that it does under `Std430`.
+    Roomy430,
     /// Direct3D's constant registers: as `Relaxed140`, but nothing is padded at its end.
     Registers,
 }
 
 impl Packing {
     fn pads_ends(self) -> bool {
-        !matches!(self, Self::Scalar | Self::Registers)
+        !matches!(self, Self::Scalar | Self::Registers | Self::Roomy140)
     }
 
     /// Whether a vector whose components have this size is aligned only to those.
     fn relaxes(self, component: u32) -> bool {
-        self == Self::Registers || matches!(self, Self::Relaxed140 | Self::Relaxed430) && component <= 4
+        self == Self::Registers || !matches!(self, Self::Std140 | Self::Std430 | Self::Scalar) && component <= 4
     }
 }
 
@@ -45,7 +49,7 @@ impl Layout {
     fn aggregate_align(self, align: u32) -> u32 {
         match self.packing {
             Packing::Registers => 16,
-            Packing::Std140 | Packing::Relaxed140 => align.max(16),
+            Packing::Std140 | Packing::Relaxed140 | Packing::Roomy140 => align.max(16),
             _ => align,
         }
     }
@@ -144,7 +148,12 @@ impl Layouts {
             offset
         };
         let offsets: Rc<[u32]> = types[id].members.iter().map(place).collect();
-        let size = if layout.packing.pads_ends() { round_up(end, align) } else { end };
+        let size = match layout.packing {
+            Packing::Roomy140 => self.of_struct(types, id, Layout { packing: Packing::Std140, ..layout }).0.size,
+            Packing::Roomy430 => self.of_struct(types, id, Layout { packing: Packing::Std430, ..layout }).0.size,
+            packing if packing.pads_ends() => round_up(end, align),
+            _ => end,
+        };
         let laid_out = (Footprint { size, align, stride: 0 }, offsets);
         self.structs.insert((id, layout), laid_out.clone());
         laid_out

@@ -34,6 +34,14 @@ impl Front<'_> {
                     let vertex = self.position(index, length.nominal())?;
                     Ok(self.mesh_output(wire, Some(vertex)))
                 }
+                Some(Part::Output { wire, vertex }) => {
+                    let index = self.position(index, length.nominal())?;
+                    let index = self.constant_u32(index)?;
+                    match self.wire_part(wire, index as usize) {
+                        part if part == wire => self.fail("this output of a mesh can only be written whole"),
+                        part => Ok(self.mesh_output(part, vertex)),
+                    }
+                }
                 _ if self.is_descriptor_grid(whole) => self.grid_element(whole, index, element, length.nominal()),
                 _ => self.element(
                     whole,

@@ -88,7 +88,6 @@ impl Front<'_> {
     }
 
     pub(crate) fn assign_bindings(&mut self) {
-        self.check_offsets();
         let descriptors = std::mem::take(&mut self.resources.descriptors);
         if self.options.follows_glslang() {
             for Descriptor { variable, request, .. } in descriptors {

@@ -57,10 +57,7 @@ impl Front<'_> {
         let own = if is_texture_buffer { StorageClass::StorageBuffer } else { StorageClass::Uniform };
         let storage = self.attributed_storage(&annotations).unwrap_or(own);
         let mut layout = self.layout(storage == StorageClass::Uniform);
-        if self.resources.globals == Some(buffer)
-            && self.options.follows_glslang()
-            && layout.packing == Packing::Relaxed140
-        {
+        if self.resources.globals == Some(buffer) && layout.packing == Packing::Roomy140 {
             layout.packing = Packing::Std140;
         }
         let block =
@@ -108,7 +105,7 @@ impl Front<'_> {
     }
 
     /// Reports offsets that are misaligned or overlap, in every block and the structs in it.
-    pub(super) fn check_offsets(&mut self) {
+    pub(crate) fn check_offsets(&mut self) {
         let mut layouts = Layouts::default();
         if let Some((_, block)) = self.resources.globals.and_then(|buffer| self.resources.buffers[buffer].block) {
             self.place_after_registers(block, &mut layouts);

@@ -71,10 +71,11 @@ impl Front<'_> {
         let request = self.request(&declared.annotations).after(*earlier);
         *earlier = earlier.saturating_add(1);
         self.add_descriptor(variable, self.register_class(innermost, wrapper), request);
-        if matches!(
-            self.types.kind(innermost),
-            Kind::Buffer(Buffer { class: BufferClass::Append | BufferClass::Consume, .. })
-        ) {
+        // DXC numbers the counter of an `RWStructuredBuffer` when it is first used, and glslang here.
+        if let Kind::Buffer(buffer) = self.types.kind(innermost)
+            && self.may_count(buffer)
+            && (buffer.class != BufferClass::Structured || self.options.follows_glslang())
+        {
             self.counter_variable(variable);
         }
         Ok(value)
@@ -278,6 +279,7 @@ impl Front<'_> {
         match self.program[place].kind {
             ExprKind::Variable(buffer) => {
                 let counter = self.counter_variable(buffer);
+                self.program[counter].role = self.program[buffer].role;
                 self.program.read(counter, self.here)
             }
             ExprKind::Part(array, index) => {

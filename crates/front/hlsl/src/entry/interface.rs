@@ -299,6 +299,7 @@ impl Front<'_> {
             built_in => built_in,
         };
         let stored = if value.length > 0 { self.array_of(value.ty, Extent::Fixed(value.length))? } else { value.ty };
+        let crossing = Crossing { is_patch: crossing.is_patch && value.length > 0, ..crossing };
         let is_distance = matches!(built_in, BuiltIn::ClipDistance | BuiltIn::CullDistance);
         let earlier =
             interface.built_ins.iter().find(|row| (row.0, row.1) == (built_in, crossing.is_output)).map(|row| row.2);

@@ -11,6 +11,10 @@ use crate::report::Wanted;
 use crate::scopes::Entity;
 use crate::types::{Kind, RecordId, Ty};
 
+/// The types with which a Direct3D library describes its pipeline.
+const SUBOBJECTS: &str = "StateObjectConfig GlobalRootSignature LocalRootSignature SubobjectToExportsAssociation \
+    RaytracingShaderConfig RaytracingPipelineConfig RaytracingPipelineConfig1 TriangleHitGroup ProceduralPrimitiveHitGroup";
+
 /// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Site {
@@ -60,6 +64,11 @@ impl Front<'_> {
                 return Ok(());
             }
             Some(Word::Operator) if matches!(site, Site::Record(_)) => return self.conversion_operator(annotations),
+            None if site == Site::Namespace && self.at_subobject() => {
+                self.warn(self.token().span, "a subobject is ignored: in Vulkan, the application sets up the pipeline");
+                self.skip_statement();
+                return Ok(());
+            }
             _ => {}
         }
         let ty = self.specifier(&mut annotations)?;
@@ -69,6 +78,13 @@ impl Front<'_> {
             return self.function(ty, annotations, site);
         }
         self.comma_list(TokenKind::Semicolon, |this| this.declarator(ty, annotations, site))
+    }
+
+    fn at_subobject(&mut self) -> bool {
+        self.ahead(2).kind == TokenKind::Equal
+            && self.at_name()
+            && self.lookup(name_of(self.token())).is_none()
+            && SUBOBJECTS.split(' ').any(|known| known == self.text(self.token().symbol))
     }
 
     fn declarator(&mut self, ty: Ty, mut annotations: Annotations, site: Site) -> Checked<()> {

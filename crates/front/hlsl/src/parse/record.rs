@@ -32,6 +32,15 @@ impl Front<'_> {
         Ok(self.types[record].ty)
     }
 
+    /// `struct S` as the type of a parameter, before `S` is declared.
+    pub(super) fn forward_record(&mut self) -> Checked<Ty> {
+        self.advance();
+        let name = self.name()?;
+        let record = self.new_record(Some(name.symbol));
+        self.declare(name, Entity::Type(self.types[record].ty, None));
+        Ok(self.types[record].ty)
+    }
+
     /// The bases and the members.
     pub(super) fn record_body(&mut self, record: RecordId) -> Checked<()> {
         self.types[record].is_begun = true;

@@ -168,6 +168,7 @@ impl Front<'_> {
             Some(Word::Enum) if self.declares_type() => self.enum_specifier()?,
             _ => match self.type_name(annotations)? {
                 Some(ty) => ty,
+                None if matches!(self.word(), Some(Word::Struct | Word::Class)) => self.forward_record()?,
                 None => self.missing_type()?,
             },
         };

@@ -77,6 +77,9 @@ impl Front<'_> {
         let earlier = self.scopes.member(self.context.scope, name.symbol);
         match earlier {
             _ if is_function && is_specialization => _ = self.fail::<()>("a function cannot be specialized in part"),
+            _ if is_specialization && !is_record => {
+                _ = self.fail::<()>("specializing a constant's template is not supported")
+            }
             Some(Entity::Template(template)) if is_specialization => {
                 self.templates[template].specializations.push(pattern)
             }

@@ -148,6 +148,7 @@ impl Front<'_> {
     /// The packing of constant buffers, or of all other buffers.
     pub(crate) fn layout(&self, is_constant: bool) -> Layout {
         let (constant, other) = match self.options.layout {
+            BufferLayout::Relaxed if self.options.follows_glslang() => (Packing::Roomy140, Packing::Roomy430),
             BufferLayout::Relaxed => (Packing::Relaxed140, Packing::Relaxed430),
             BufferLayout::OpenGl => (Packing::Std140, Packing::Std430),
             BufferLayout::Direct3D => (Packing::Registers, Packing::Scalar),

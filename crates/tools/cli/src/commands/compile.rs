@@ -17,7 +17,7 @@ use crate::{c_array, io};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
-    /// GLSL, a SPIR-V module, or assembly in a .spvasm file; `-` is standard input.
+    /// GLSL, HLSL, a SPIR-V module, or assembly in a .spvasm file; `-` is standard input.
     file: String,
     /// Where to write; `-` is standard output. By default text goes there, and a module to FILE.spv in this folder.
     #[arg(long, short, value_name = "FILE")]

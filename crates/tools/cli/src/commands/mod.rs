@@ -18,7 +18,7 @@ use crate::failure::Outcome;
 
 const FACES: &str = "\
 Scoria also takes the flags of these tools, as `scoria TOOL …` or through a link named TOOL:
-  glslang, glslangValidator, glslc, spirv-as, spirv-dis, spirv-val, spirv-opt, spirv-cross";
+  glslang, glslangValidator, glslc, dxc, spirv-as, spirv-dis, spirv-val, spirv-opt, spirv-cross";
 
 /// Compiles, optimizes, validates and reflects GPU programs.
 #[derive(Debug, Parser)]

@@ -1,6 +1,6 @@
 //! `scoria compile --to glsl` and `--to hlsl`: their flags, and the report for a host.
 
-use scoria::{Diagnostic, Error, GlslDialect, ToGlslOptions, ToHlslOptions, Module};
+use scoria::{Diagnostic, Error, GlslDialect, Module, ToGlslOptions, ToHlslOptions};
 use serde_json::{Map, Value, json};
 
 use super::report::plain_error;

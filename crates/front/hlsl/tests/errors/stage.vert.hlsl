@@ -1,0 +1,3 @@
+float4 main(float4 place : POSITION) : SV_Position {
+    return ddx(place);
+}

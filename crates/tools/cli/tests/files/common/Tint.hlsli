@@ -1,0 +1,1 @@
+float4 tinted(float4 color) { return color * SCALE; }
