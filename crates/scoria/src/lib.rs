@@ -65,4 +65,4 @@ pub use translate::glsl::{Glsl, GlslBinding, GlslDialect, ToGlslOptions};
 #[cfg(feature = "to-hlsl")]
 pub use translate::hlsl::{Hlsl, HlslBinding, ToHlslOptions};
 #[cfg(feature = "to-msl")]
-pub use translate::msl::{Msl, MslBinding, MslIndices, MslOptions, MslPlatform};
+pub use translate::msl::{Msl, MslBinding, MslIndices, MslPlatform, ToMslOptions};

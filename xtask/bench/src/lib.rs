@@ -3,6 +3,7 @@
 pub mod jobs;
 mod library;
 pub mod shaderc;
+pub mod spirv_cross;
 pub mod spirv_tools;
 
 use std::time::Instant;

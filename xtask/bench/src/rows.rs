@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use crate::table::Pairs;
 use xtask_bench::jobs::Job;
 use xtask_bench::shaderc::Shaderc;
+use xtask_bench::spirv_cross::{Backend, SpirvCross};
 use xtask_bench::spirv_tools::SpirvTools;
 use xtask_bench::time;
 
@@ -23,6 +24,10 @@ pub(crate) enum Row {
     Library,
     Opt,
     Val,
+    /// These three need SPIRV-Cross's library, `spirv-cross-c-shared`, on the system.
+    ToMsl,
+    ToGlsl,
+    ToHlsl,
     Naga,
     /// Needs GNU time.
     Memory,
@@ -36,6 +41,9 @@ impl Row {
             Self::Library => "libshaderc against the `scoria` crate, both warm in process",
             Self::Opt => "`spirv-opt -O` on glslc's unoptimized modules, both as processes",
             Self::Val => "libSPIRV-Tools' validator on those modules, both in process",
+            Self::ToMsl => "SPIRV-Cross's library from those modules to Metal, both in process",
+            Self::ToGlsl => "the same, to GLSL",
+            Self::ToHlsl => "the same, to HLSL",
             Self::Naga => "naga on the shaders that it takes, unoptimized, both as processes",
             Self::Memory => "peak memory of `glslc -O`, on the job where glslc's is highest",
         }
@@ -100,6 +108,9 @@ impl Bench {
                     })?;
                 }
             }
+            Row::ToMsl => return self.translations(jobs, Backend::MSL, |it| it.to_msl(&Default::default()).is_ok()),
+            Row::ToGlsl => return self.translations(jobs, Backend::GLSL, |it| it.to_glsl(&Default::default()).is_ok()),
+            Row::ToHlsl => return self.translations(jobs, Backend::HLSL, |it| it.to_hlsl(&Default::default()).is_ok()),
             Row::Naga => {
                 for job in jobs {
                     let Some(mut naga) = self.naga(job) else { continue };
@@ -116,6 +127,18 @@ impl Bench {
                 pairs.measured =
                     pairs.measured.iter().copied().max_by(|a, b| a.0.total_cmp(&b.0)).into_iter().collect();
             }
+        }
+        Ok(pairs)
+    }
+
+    fn translations(&self, jobs: &[&Job], backend: Backend, translate: fn(&Module) -> bool) -> Result<Pairs> {
+        let (peer, mut pairs) =
+            (SpirvCross::load(libloading::library_filename("spirv-cross-c-shared").as_ref())?, Pairs::default());
+        for job in jobs {
+            let Some(module) = self.peer_module(job)? else { continue };
+            self.compare(&mut pairs, &mut || peer.translate(module.words(), backend), &mut || {
+                Ok(time(|| translate(&module)))
+            })?;
         }
         Ok(pairs)
     }

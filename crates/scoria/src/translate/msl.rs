@@ -21,7 +21,7 @@ pub enum MslPlatform {
 /// How to translate to Metal. Start from the default, and set fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct MslOptions {
+pub struct ToMslOptions {
     /// The version of MSL, from 1.2 to 3.2: major, then minor. It is 3.0 by default.
     pub version: (u8, u8),
     /// macOS by default.
@@ -61,7 +61,7 @@ pub struct MslOptions {
     pub assert_layouts: bool,
 }
 
-impl Default for MslOptions {
+impl Default for ToMslOptions {
     fn default() -> Self {
         Self {
             version: (3, 0),
@@ -146,13 +146,13 @@ impl Module {
     /// Translates a vertex, fragment or compute shader to Metal Shading Language. The module must be valid.
     ///
     /// ```
-    /// # use scoria::{Compiler, MslOptions, Options, Source};
+    /// # use scoria::{Compiler, ToMslOptions, Options, Source};
     /// let source = Source::new("count.comp", "#version 450\nbuffer Counter { uint count; };\nvoid main() { count++; }");
     /// let mut options = Options::default();
     /// options.auto_bindings = true;
     /// let module = Compiler::new(&options).compile(&source)?.module;
     ///
-    /// let msl = module.to_msl(&MslOptions::default())?;
+    /// let msl = module.to_msl(&ToMslOptions::default())?;
     /// assert!(msl.source.contains("kernel void main0("));
     /// assert_eq!(msl.bindings[0].indices.buffer, Some(0));
     /// # Ok::<(), scoria::Error>(())
@@ -161,7 +161,7 @@ impl Module {
     /// # Errors
     ///
     /// If the shader does not fit the layout, or needs what Metal, or this version of it, does not have.
-    pub fn to_msl(&self, options: &MslOptions) -> Result<Msl, Error> {
+    pub fn to_msl(&self, options: &ToMslOptions) -> Result<Msl, Error> {
         if !((1, 2)..=(3, 2)).contains(&options.version) {
             return Err(Error::message("the version of MSL must be from 1.2 to 3.2"));
         }
@@ -183,7 +183,7 @@ impl Module {
     }
 }
 
-impl MslOptions {
+impl ToMslOptions {
     fn for_back_end(&self) -> Result<scoria_msl::Options<'_>, Error> {
         let indices = |(&descriptor, &MslIndices { buffer, texture, sampler })| {
             (descriptor, scoria_msl::Indices { buffer, texture, sampler })

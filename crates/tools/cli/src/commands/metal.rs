@@ -1,6 +1,6 @@
 //! `scoria compile --to msl`: its flags, and the report for a host.
 
-use scoria::{Diagnostic, Error, Msl, MslBinding, MslIndices, MslOptions, MslPlatform, PipelineLayout, Source};
+use scoria::{Diagnostic, Error, Msl, MslBinding, MslIndices, MslPlatform, PipelineLayout, Source, ToMslOptions};
 use serde_json::{Map, Value, json};
 
 use super::report::plain_error;
@@ -107,9 +107,9 @@ impl MetalArgs {
         Ok(msl.source)
     }
 
-    fn options(&self) -> Result<MslOptions, Error> {
+    fn options(&self) -> Result<ToMslOptions, Error> {
         let read_layout = |path: &str| PipelineLayout::parse(&Source::new(path, io::read(path).map_err(plain_error)?));
-        let mut options = MslOptions::default();
+        let mut options = ToMslOptions::default();
         options.version = self.msl_version.unwrap_or(options.version);
         options.platform = if self.msl_ios { MslPlatform::Ios } else { MslPlatform::MacOs };
 
