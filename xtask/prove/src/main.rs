@@ -4,6 +4,7 @@ mod compare;
 mod driver;
 mod generate;
 mod matrix;
+mod metal;
 mod opengl;
 mod operations;
 mod routes;

@@ -1,6 +1,7 @@
 //! Sends a module through a text back end, and runs what comes out beside the reference.
 //!
-//! Vulkan's GLSL and HLSL are compiled back and run on the executor. OpenGL's GLSL goes to the driver.
+//! Vulkan's GLSL and HLSL are compiled back and run on the executor. OpenGL's GLSL goes to the driver, and Metal
+//! to clang.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use scoria_cpu::{Descriptor, Resources};
 use scoria_spirv::ExecutionModel;
 
 use crate::compare::{Trial, load, output_of};
+use crate::metal::Metal;
 use crate::opengl::OpenGl;
 
 /// Past every set that a shader has, so that what is added there is not compared.
@@ -31,33 +33,42 @@ pub(crate) enum Route {
     Hlsl(Reader, (u8, u8)),
     OpenGl(u32),
     OpenGlEs(u32),
+    Metal,
 }
 
 /// The routes that take no other process.
 pub(crate) const QUICK: [Route; 3] =
     [Route::Glsl(Reader::Scoria), Route::Hlsl(Reader::Scoria, (6, 6)), Route::Hlsl(Reader::Scoria, (5, 1))];
-pub(crate) const SLOW: [Route; 6] = [
+pub(crate) const SLOW: [Route; 7] = [
     Route::Glsl(Reader::Glslang),
     Route::Hlsl(Reader::Glslang, (6, 0)),
     Route::OpenGl(450),
     Route::OpenGl(330),
     Route::OpenGlEs(320),
     Route::OpenGlEs(300),
+    Route::Metal,
 ];
 
 /// How far a route got without finding a difference.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
     Ran,
-    /// The driver compiled it, but it is not a compute shader that has only buffers.
+    /// It was compiled, but is not a compute shader with resources that the route can bind.
     Compiled,
     Refused(String),
+}
+
+impl Reach {
+    fn of(has_run: bool) -> Self {
+        if has_run { Self::Ran } else { Self::Compiled }
+    }
 }
 
 /// What the slow routes need.
 struct Tools {
     glslang: PathBuf,
     opengl: Mutex<OpenGl>,
+    metal: Metal,
 }
 
 #[derive(Default)]
@@ -69,7 +80,11 @@ pub(crate) struct Routes {
 impl Routes {
     /// The default has only the quick routes.
     pub(crate) fn with_tools() -> Result<Self> {
-        let tools = Tools { glslang: crate::reference_folder()?.join("glslang"), opengl: Mutex::new(OpenGl::new()?) };
+        let tools = Tools {
+            glslang: crate::reference_folder()?.join("glslang"),
+            opengl: Mutex::new(OpenGl::new()?),
+            metal: Metal::new()?,
+        };
         Ok(Self { tools: Some(tools), ..Self::default() })
     }
 
@@ -110,6 +125,11 @@ impl Routes {
             Route::Glsl(_) => GlslDialect::Vulkan,
             Route::OpenGl(version) => GlslDialect::OpenGl(version),
             Route::OpenGlEs(version) => GlslDialect::OpenGlEs(version),
+            Route::Metal => {
+                return module
+                    .to_msl(&Metal::options())
+                    .map_or_else(refused, |msl| self.tools()?.metal.check(&msl, trial).map(Reach::of));
+            }
             Route::Hlsl(reader, model) => {
                 let mut options = ToHlslOptions::default();
                 options.shader_model = model;
@@ -133,7 +153,7 @@ impl Routes {
     }
 
     fn tools(&self) -> Result<&Tools, String> {
-        self.tools.as_ref().ok_or_else(|| "this route needs glslang and OpenGL".to_owned())
+        self.tools.as_ref().ok_or_else(|| "this route needs glslang, OpenGL and clang".to_owned())
     }
 
     fn run_hlsl(&self, reader: Reader, hlsl: &Hlsl, stage: ExecutionModel, trial: &Trial) -> Result<Reach, String> {
