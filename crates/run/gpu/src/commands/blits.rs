@@ -51,9 +51,7 @@ impl Recorder {
 
     fn record_blit(&mut self, (from, read): (&Arc<Image>, Level), (to, written): (&Arc<Image>, Level), filter: Filter) {
         let (from_layout, to_layout) = self.start_between_images((from, &[read]), (to, &[written]));
-        // A region for each layer, since some drivers (lavapipe of Mesa 22) blit only the first of a region.
-        let layer = |index| raw_blit(&read.layer(index), &written.layer(index));
-        let regions: Vec<_> = (0..read.place.layer_count).map(layer).collect();
+        let regions = [raw_blit(&read, &written)];
         // SAFETY: the callers checked the regions and the formats. Both images are held, and in these layouts.
         unsafe {
             self.context.raw.cmd_blit_image(self.raw, from.raw, from_layout, to.raw, to_layout, &regions, filter.raw())

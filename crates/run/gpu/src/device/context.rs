@@ -11,6 +11,7 @@ use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, 
 use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
 
 use super::features::Chain;
+use super::instance::one_at_a_time;
 use crate::bindings::SetLayouts;
 use crate::resources::Addressable;
 use crate::{Adapter, Error, Feature, Result};
@@ -53,7 +54,7 @@ impl Deref for OwnedDevice {
 impl Drop for OwnedDevice {
     fn drop(&mut self) {
         // SAFETY: every child of the device holds the context, so none is left, and the queue waited when it went.
-        unsafe { self.0.destroy_device(None) };
+        one_at_a_time(|| unsafe { self.0.destroy_device(None) });
     }
 }
 
@@ -147,7 +148,8 @@ fn create_device(adapter: &Adapter, queue_family: u32) -> Result<OwnedDevice> {
         .enabled_extension_names(&extensions)
         .push_next(&mut features);
     // SAFETY: the adapter reported each of these features and extensions, and this family of queues.
-    unsafe { physical.instance.raw.create_device(physical.raw, &info, None) }.map(OwnedDevice).map_err(Error::vulkan)
+    let created = one_at_a_time(|| unsafe { physical.instance.raw.create_device(physical.raw, &info, None) });
+    created.map(OwnedDevice).map_err(Error::vulkan)
 }
 
 #[derive(Default)]

@@ -2,11 +2,11 @@
 
 use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::{ext, khr, vk};
 
-use super::Adapter;
+use super::{Adapter, lock};
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -29,6 +29,22 @@ const EXTENSIONS: [&CStr; 9] = [
 const CHOICE: &str = "SCORIA_ADAPTER";
 
 type Listener = Box<dyn Fn(&str) + Send + Sync>;
+
+/// Runs one of the calls that load, start or stop a driver, while no other thread is in one. Vulkan allows them to
+/// overlap, but NVIDIA's driver and some loaders can then crash.
+pub(super) fn one_at_a_time<T>(call: impl FnOnce() -> T) -> T {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = lock(&TURN);
+    call()
+}
+
+/// The system's loader, which stays loaded once it has been asked for.
+fn loader() -> Result<ash::Entry> {
+    static LOADER: OnceLock<Result<ash::Entry>> = OnceLock::new();
+    // SAFETY: this runs the initializers of the system's Vulkan loader, which has no preconditions.
+    let load = || unsafe { ash::Entry::load() }.map_err(|error| error!(NoDevice, "cannot load Vulkan: {error}"));
+    LOADER.get_or_init(load).clone()
+}
 
 /// The system's Vulkan, which lists the adapters. [`Device::new`](crate::Device::new) makes one for you.
 #[derive(Clone)]
@@ -62,7 +78,7 @@ impl Instance {
     /// Every adapter, the most capable first.
     pub fn adapters(&self) -> Result<Vec<Adapter>> {
         // SAFETY: the instance is live.
-        let found = unsafe { self.0.raw.enumerate_physical_devices() }.map_err(Error::vulkan)?;
+        let found = one_at_a_time(|| unsafe { self.0.raw.enumerate_physical_devices() }).map_err(Error::vulkan)?;
         let mut adapters = found.into_iter().map(|raw| Adapter::new(self, raw)).collect::<Result<Vec<_>>>()?;
         adapters.sort_by_key(|adapter| (adapter.shortcoming().is_some(), adapter.kind() as u8));
         Ok(adapters)
@@ -82,13 +98,13 @@ impl Instance {
     }
 
     fn load(listener: Option<Arc<Listener>>) -> Result<Self> {
-        // SAFETY: this runs the initializers of the system's Vulkan loader, which has no preconditions.
-        let entry = unsafe { ash::Entry::load() }.map_err(|error| error!(NoDevice, "cannot load Vulkan: {error}"))?;
+        let entry = loader()?;
         // SAFETY: the loader is loaded.
         let version = unsafe { entry.try_enumerate_instance_version() }.map_err(Error::vulkan)?;
         ensure!(version >= Some(vk::API_VERSION_1_3), NoDevice, "the Vulkan loader is older than 1.3");
         // SAFETY: the loader is loaded.
-        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.map_err(Error::vulkan)?;
+        let offered =
+            one_at_a_time(|| unsafe { entry.enumerate_instance_extension_properties(None) }).map_err(Error::vulkan)?;
         let mut extensions = offered_among(&EXTENSIONS, &offered);
         if listener.is_some() && !extensions.contains(&ext::debug_utils::NAME) {
             // The layer brings it.
@@ -138,7 +154,7 @@ fn create_instance(
         info = info.enabled_layer_names(&layers).push_next(&mut settings).push_next(messenger);
     }
     // SAFETY: everything that `info` points to lives until the call returns.
-    unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+    one_at_a_time(|| unsafe { entry.create_instance(&info, None) }).map_err(|result| match result {
         vk::Result::ERROR_LAYER_NOT_PRESENT => error!(Unsupported, "the Khronos validation layer is not installed"),
         _ => Error::vulkan(result),
     })
@@ -182,7 +198,7 @@ impl Drop for Loaded {
                 let debug = ext::debug_utils::Instance::new(&self.entry, &self.raw);
                 debug.destroy_debug_utils_messenger(self.messenger, None);
             }
-            self.raw.destroy_instance(None);
+            one_at_a_time(|| self.raw.destroy_instance(None));
         }
     }
 }

@@ -190,10 +190,6 @@ impl Level {
         Subresources { mips: mip..mip + 1, layers: first_layer..first_layer + layer_count }
     }
 
-    pub(crate) fn layer(self, index: u32) -> Self {
-        Self { place: Place { first_layer: self.place.first_layer + index, layer_count: 1, ..self.place }, ..self }
-    }
-
     pub(crate) fn raw_layers(&self) -> vk::ImageSubresourceLayers {
         vk::ImageSubresourceLayers {
             aspect_mask: vk::ImageAspectFlags::from_raw(self.place.aspects.0),

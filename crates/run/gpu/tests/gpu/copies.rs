@@ -1,4 +1,4 @@
-//! Copies, clears, blits and resolves. These also run on 32-bit ARM, where there is no validation layer.
+//! Copies, clears and resolves. These also run on 32-bit ARM, where there is no validation layer.
 
 use scoria_gpu::*;
 
@@ -137,21 +137,6 @@ fn depth_and_stencil_each_by_itself() {
     });
     assert_eq!(gpu.read_texture::<f32>(&destination).unwrap(), [0.25, 0.5, 1.0, 1.0]);
     assert_eq!(gpu.read_texture::<u8>(destination.region().aspect(Aspect::Stencil)).unwrap(), [9, 9, 1, 2]);
-}
-
-#[test]
-#[ignore = "needs a Vulkan driver and the Khronos layer"]
-fn mipmaps_are_means_and_blits_convert() {
-    let gpu = Gpu::new();
-    let layers = gpu.texture(TextureDesc::d2(Format::R32Float, [4, 2]).array(2).all_mips());
-    let bytes = gpu.texture(TextureDesc::d2(Format::R8Unorm, [4, 1]));
-    gpu.run(|list| {
-        list.write_texture(layers.region().mip(0).layer(1), &[0.0_f32, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0])?;
-        list.generate_mipmaps(&layers)?;
-        list.blit(layers.region().mip(1).layer(1), &bytes, Filter::Nearest)
-    });
-    assert_eq!(gpu.read_texture::<f32>(layers.region().mips(1..)).unwrap(), [0.0, 0.0, 0.0, 1.0, 0.0, 0.5]);
-    assert_eq!(gpu.read_texture::<u8>(&bytes).unwrap(), [0, 0, 255, 255]);
 }
 
 #[test]

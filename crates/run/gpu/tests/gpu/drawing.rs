@@ -1,4 +1,4 @@
-//! Passes and draws.
+//! Passes, draws and blits.
 
 use scoria_gpu::*;
 
@@ -221,4 +221,20 @@ fn rows_and_whole_cubes_can_be_targets() {
         gpu.run(|list| list.render(&[Target::clear(&target, [1.0; 4])]).map(drop));
         assert_eq!(gpu.texels(&target), vec![!0; count]);
     }
+}
+
+/// Not among the copies that run on ARM. Lavapipe blits by drawing, and under qemu it interpolates inputs wrongly.
+#[test]
+#[ignore = "needs a Vulkan driver and the Khronos layer"]
+fn mipmaps_are_means_and_blits_convert() {
+    let gpu = Gpu::new();
+    let layers = gpu.texture(TextureDesc::d2(Format::R32Float, [4, 2]).array(2).all_mips());
+    let bytes = gpu.texture(TextureDesc::d2(Format::R8Unorm, [4, 1]));
+    gpu.run(|list| {
+        list.write_texture(layers.region().mip(0).layer(1), &[0.0_f32, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0])?;
+        list.generate_mipmaps(&layers)?;
+        list.blit(layers.region().mip(1).layer(1), &bytes, Filter::Nearest)
+    });
+    assert_eq!(gpu.read_texture::<f32>(layers.region().mips(1..)).unwrap(), [0.0, 0.0, 0.0, 1.0, 0.0, 0.5]);
+    assert_eq!(gpu.read_texture::<u8>(&bytes).unwrap(), [0, 0, 255, 255]);
 }
