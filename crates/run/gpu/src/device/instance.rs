@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
 
@@ -38,14 +38,6 @@ pub(super) fn one_at_a_time<T>(call: impl FnOnce() -> T) -> T {
     call()
 }
 
-/// The system's loader, which stays loaded once it has been asked for.
-fn loader() -> Result<ash::Entry> {
-    static LOADER: OnceLock<Result<ash::Entry>> = OnceLock::new();
-    // SAFETY: this runs the initializers of the system's Vulkan loader, which has no preconditions.
-    let load = || unsafe { ash::Entry::load() }.map_err(|error| error!(NoDevice, "cannot load Vulkan: {error}"));
-    LOADER.get_or_init(load).clone()
-}
-
 /// The system's Vulkan, which lists the adapters. [`Device::new`](crate::Device::new) makes one for you.
 #[derive(Clone)]
 pub struct Instance(pub(crate) Arc<Loaded>);
@@ -62,9 +54,17 @@ pub(crate) struct Loaded {
 }
 
 impl Instance {
-    /// Loads Vulkan.
+    /// Loads Vulkan, the first time. It then stays loaded for as long as the process runs.
     pub fn new() -> Result<Self> {
-        Self::load(None)
+        // Without an instance the loader unloads the drivers, and NVIDIA's can be loaded only some thirty times.
+        static SHARED: Mutex<Option<Instance>> = Mutex::new(None);
+        let mut shared = lock(&SHARED);
+        if let Some(instance) = &*shared {
+            return Ok(instance.clone());
+        }
+        // SAFETY: this runs the initializers of the system's Vulkan loader, which has no preconditions.
+        let entry = unsafe { ash::Entry::load() }.map_err(|error| error!(NoDevice, "cannot load Vulkan: {error}"))?;
+        Ok(shared.insert(Self::create(entry, None)?).clone())
     }
 
     /// Loads Vulkan under the Khronos validation layer, which must be installed, with its synchronization checks on.
@@ -72,7 +72,7 @@ impl Instance {
     /// `on_message` gets each of the layer's errors and warnings, on the thread that caused it. It must not call this
     /// library.
     pub fn with_validation(on_message: impl Fn(&str) + Send + Sync + 'static) -> Result<Self> {
-        Self::load(Some(Arc::new(Box::new(on_message))))
+        Self::create(Self::new()?.0.entry.clone(), Some(Arc::new(Box::new(on_message))))
     }
 
     /// Every adapter, the most capable first.
@@ -97,8 +97,7 @@ impl Instance {
         })
     }
 
-    fn load(listener: Option<Arc<Listener>>) -> Result<Self> {
-        let entry = loader()?;
+    fn create(entry: ash::Entry, listener: Option<Arc<Listener>>) -> Result<Self> {
         // SAFETY: the loader is loaded.
         let version = unsafe { entry.try_enumerate_instance_version() }.map_err(Error::vulkan)?;
         ensure!(version >= Some(vk::API_VERSION_1_3), NoDevice, "the Vulkan loader is older than 1.3");
