@@ -37,7 +37,7 @@ mod glsl;
 #[cfg(feature = "hlsl")]
 mod hlsl;
 mod hlsl_options;
-#[cfg(feature = "to-msl")]
+#[cfg(feature = "translate")]
 mod layout;
 mod module;
 mod options;
@@ -52,7 +52,7 @@ mod translate;
 pub use compiler::{Compiled, Compiler, PassEvent, Preprocessed};
 pub use diagnostic::{Diagnostic, Error, Label, Location, Severity};
 pub use hlsl_options::{BufferLayout, HlslConventions, HlslSourceOptions};
-#[cfg(feature = "to-msl")]
+#[cfg(feature = "translate")]
 pub use layout::PipelineLayout;
 pub use module::Module;
 pub use options::{BindingShift, DebugInfo, Language, Optimization, Options, ResourceKind, Warnings};

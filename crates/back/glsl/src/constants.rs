@@ -25,7 +25,7 @@ impl Printer<'_> {
                 Expr::call(name, &[single])
             }
             // The digits of the least integer do not fit its type.
-            (Scalar::I32, _) if signed == i32::MIN.into() => Expr::atom("int(0x80000000u)"),
+            (Scalar::I32, _) if signed == i64::from(i32::MIN) => Expr::atom("int(0x80000000u)"),
             (Scalar::I64, _) if signed == i64::MIN => Expr::atom("int64_t(0x8000000000000000ul)"),
             (Scalar::I32, _) => Expr::format(format_args!("{signed}")),
             (Scalar::U32, _) => Expr::format(format_args!("{bits}u")),

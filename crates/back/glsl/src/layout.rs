@@ -95,7 +95,7 @@ impl Rules<'_> {
         match module[ty] {
             TypeKind::Pointer { .. } => Some(Footprint { size: 8, alignment: 8 }),
             TypeKind::Array { element, length, stride } => {
-                self.array(self.measure(element, member)?, module.held_bits(length).unwrap_or(1) as u32, stride)
+                self.array(self.measure(element, member)?, module.default_length(length).unwrap_or(1), stride)
             }
             TypeKind::RuntimeArray { element, stride } => self.array(self.measure(element, member)?, 1, stride),
             TypeKind::Matrix { column, count }

@@ -37,6 +37,8 @@ pub struct Options {
     /// The entry point's name and stage; the first that fits by default.
     pub entry_point: Option<String>,
     pub stage: Option<ExecutionModel>,
+    /// Its bindings are numbered before the shader's own, which must have been checked against it.
+    pub layout: Option<scoria_interface::PipelineLayout>,
     pub flip_y: bool,
     /// Converts depth in clip space from Vulkan's range to OpenGL's.
     pub fix_clip_space: bool,
@@ -56,6 +58,7 @@ impl Default for Options {
             vulkan: true,
             entry_point: None,
             stage: None,
+            layout: None,
             flip_y: false,
             fix_clip_space: false,
             push_constants_as_block: false,

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use scoria_interface::DescriptorType;
 use scoria_ir::{Decor, Module, Type, TypeKind, Value};
 use scoria_opt::lowering::is_uniform_buffer;
 use scoria_spirv::{Decoration, Dim, ImageFormat, Op, StorageClass};
@@ -29,6 +30,24 @@ enum Range {
     Images,
     UniformBlocks,
     StorageBlocks,
+}
+
+impl Range {
+    /// What a binding of a pipeline layout takes. A separate sampler takes nothing.
+    fn claim(binding: &scoria_interface::Binding) -> Option<Claim<Self>> {
+        use DescriptorType as D;
+        let (range, count) = match binding.ty {
+            D::CombinedImageSampler | D::SampledImage | D::UniformTexelBuffer | D::InputAttachment => {
+                (Self::Textures, binding.count)
+            }
+            D::StorageImage | D::StorageTexelBuffer => (Self::Images, binding.count),
+            D::UniformBuffer | D::UniformBufferDynamic => (Self::UniformBlocks, binding.count),
+            D::InlineUniformBlock => (Self::UniformBlocks, 1),
+            D::StorageBuffer | D::StorageBufferDynamic => (Self::StorageBlocks, binding.count),
+            D::Sampler | D::AccelerationStructure | D::Tensor => return None,
+        };
+        Some(Claim { range, descriptor: Some((binding.set, binding.binding)), count })
+    }
 }
 
 /// Whether a variable is a block with a layout in memory.
@@ -111,12 +130,13 @@ impl Printer<'_> {
             let owner = (range, descriptor.ok_or(variable), self.raised.samplers.get(&variable).copied());
             Some(owners.iter().position(|known| *known == owner).unwrap_or_else(|| {
                 owners.push(owner);
-                claims.push(Claim { range, wanted: descriptor.map(|(_, binding)| binding), count });
+                claims.push(Claim { range, descriptor, count });
                 claims.len() - 1
             }))
         };
         let indices: Vec<Option<usize>> = variables.iter().map(claim_of).collect();
-        let slots = assign_slots(&claims);
+        let of_layout = self.options.layout.iter().flat_map(|layout| &layout.bindings).filter_map(Range::claim);
+        let slots = assign_slots(&of_layout.collect::<Vec<Claim<Range>>>(), &claims);
         indices.into_iter().map(|index| Some(slots[index?])).collect()
     }
 
@@ -222,6 +242,7 @@ impl Printer<'_> {
         let descriptor = descriptor_of(self.module, variable);
         if let (Some((set, binding)), Some(slot)) = (descriptor, slot)
             && slot != binding
+            && self.options.layout.is_none()
         {
             let message = format!(
                 "`{name}` at set {set}, binding {binding} has OpenGL's binding {slot}, since {binding} is taken"

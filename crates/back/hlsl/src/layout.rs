@@ -49,7 +49,7 @@ fn size_of(module: &Module, ty: Type, member: &Member) -> Option<u32> {
     match module[ty] {
         TypeKind::Struct(_) => natural_size(module, ty),
         TypeKind::Array { element, length, stride } => {
-            repeated(size_of(module, element, member)?, module.held_bits(length)? as u32, stride)
+            repeated(size_of(module, element, member)?, module.default_length(length)?, stride)
         }
         TypeKind::Matrix { column, count } => {
             let (scalar, rows) = module.lanes(column)?;

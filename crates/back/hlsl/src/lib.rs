@@ -34,6 +34,8 @@ pub struct Options {
     /// The entry point's name and stage; the first that fits by default.
     pub entry_point: Option<String>,
     pub stage: Option<ExecutionModel>,
+    /// Its bindings are numbered before the shader's own, which must have been checked against it.
+    pub layout: Option<scoria_interface::PipelineLayout>,
     pub flip_y: bool,
     /// Converts depth in clip space from OpenGL's range to Direct3D's.
     pub fix_clip_space: bool,
@@ -47,6 +49,7 @@ impl Default for Options {
             shader_model: (6, 0),
             entry_point: None,
             stage: None,
+            layout: None,
             flip_y: false,
             fix_clip_space: false,
             add_base_indices: false,

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use scoria_interface::DescriptorType;
 use scoria_ir::{Type, TypeKind, Value};
 use scoria_opt::lowering::is_uniform_buffer;
 use scoria_spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
@@ -27,6 +28,19 @@ enum Resource {
     /// The sampler's half of a combined image sampler.
     Sampler(Value),
     Supplied(Supplied),
+}
+
+/// The classes of register that a descriptor may need. A storage buffer's depends on whether a shader can write it.
+fn classes_of(ty: DescriptorType) -> &'static str {
+    use DescriptorType as D;
+    match ty {
+        D::Sampler => "s",
+        D::CombinedImageSampler => "ts",
+        D::SampledImage | D::UniformTexelBuffer | D::InputAttachment | D::AccelerationStructure | D::Tensor => "t",
+        D::StorageImage | D::StorageTexelBuffer => "u",
+        D::UniformBuffer | D::UniformBufferDynamic | D::InlineUniformBlock => "b",
+        D::StorageBuffer | D::StorageBufferDynamic => "tu",
+    }
 }
 
 impl Printer<'_> {
@@ -70,6 +84,11 @@ impl Printer<'_> {
             | StorageClass::Uniform
             | StorageClass::StorageBuffer
             | StorageClass::PushConstant => {
+                if let Some(twin) = self.same_bytes(variable, resources) {
+                    let name = self.names.value(twin);
+                    self.names.set_value(variable, name);
+                    return Ok(());
+                }
                 resources.push(Resource::Variable(variable));
                 resources.extend(
                     matches!(module[module.strip_arrays(ty)], TypeKind::SampledImage(_))
@@ -84,6 +103,27 @@ impl Printer<'_> {
             initializer.map(|value| self.value(value)).transpose()?.map_or(String::new(), |it| format!(" = {it}"));
         self.declarations.add(&format!("{keyword} {declaration}{initializer};"));
         Ok(())
+    }
+
+    /// An earlier storage buffer that would be declared just as this one. Shaders give one binding several types.
+    fn same_bytes(&self, variable: Value, resources: &[Resource]) -> Option<Value> {
+        let module = self.module;
+        let declared_as = |variable: Value| {
+            let is_bytes =
+                module.struct_data(held_type(module, variable)).is_some() && !is_uniform_buffer(module, variable);
+            let class = self.class_of(Resource::Variable(variable));
+            Some((descriptor_of(module, variable)?, class, self.is_coherent(variable))).filter(|_| is_bytes)
+        };
+        let own = declared_as(variable)?;
+        resources.iter().find_map(|resource| match *resource {
+            Resource::Variable(other) => (declared_as(other) == Some(own)).then_some(other),
+            _ => None,
+        })
+    }
+
+    fn is_coherent(&self, variable: Value) -> bool {
+        [Decoration::Coherent, Decoration::Volatile].into_iter().any(|kind| self.is_decorated(variable, kind, false))
+            || self.usage.has(variable, |usage| usage.is_coherent || usage.is_volatile)
     }
 
     /// Whether a variable, or any or every member of its block, has a decoration.
@@ -123,12 +163,17 @@ impl Printer<'_> {
                 Resource::Supplied(_) => (None, 1),
             };
             let (class, space) = (self.class_of(resource), descriptor.filter(|_| has_spaces).map_or(0, |(set, _)| set));
-            claims.push(Claim { range: (class, space), wanted: descriptor.map(|(_, binding)| binding), count });
+            claims.push(Claim { range: (class, space), descriptor, count });
             bindings.push(Binding { name: String::new(), descriptor, class, register: 0, space });
         }
+        let of_layout = self.options.layout.iter().flat_map(|layout| &layout.bindings).flat_map(|binding| {
+            let (descriptor, space) = (Some((binding.set, binding.binding)), if has_spaces { binding.set } else { 0 });
+            let count = if binding.ty == DescriptorType::InlineUniformBlock { 1 } else { binding.count };
+            classes_of(binding.ty).chars().map(move |class| Claim { range: (class, space), descriptor, count })
+        });
         bindings
             .into_iter()
-            .zip(assign_slots(&claims))
+            .zip(assign_slots(&of_layout.collect::<Vec<Claim<(char, u32)>>>(), &claims))
             .map(|(binding, register)| Binding { register, ..binding })
             .collect()
     }
@@ -164,7 +209,9 @@ impl Printer<'_> {
             }
         };
         self.declarations.add(&text);
-        if let Some((set, wanted)) = binding.descriptor.filter(|&(_, wanted)| wanted != register) {
+        if let Some((set, wanted)) =
+            binding.descriptor.filter(|&(_, wanted)| wanted != register && self.options.layout.is_none())
+        {
             self.warn(format!("`{name}` at set {set}, binding {wanted} has the register {class}{register}, since {class}{wanted} is taken"));
         }
         binding.name = name;
@@ -181,12 +228,10 @@ impl Printer<'_> {
         if is_ordered {
             self.require("an interlock", (5, 1))?;
         }
-        let is_marked = [Decoration::Coherent, Decoration::Volatile]
-            .into_iter()
-            .any(|kind| self.is_decorated(variable, kind, false));
-        let is_coherent = class == 'u' && (is_marked || usage.is_coherent || usage.is_volatile);
-        let (coherence, access) =
-            (if is_coherent { "globallycoherent " } else { "" }, if is_ordered { "RasterizerOrdered" } else { "RW" });
+        let (coherence, access) = (
+            if class == 'u' && self.is_coherent(variable) { "globallycoherent " } else { "" },
+            if is_ordered { "RasterizerOrdered" } else { "RW" },
+        );
         Ok(match (class, image_type(module, ty), module[ty]) {
             ('s', ..) if usage.compares && usage.samples => {
                 return Err(unsupported("a sampler that is used both with and without a depth comparison"));

@@ -309,7 +309,7 @@ pub fn descriptor_count(module: &Module, ty: Type) -> u32 {
     match module[ty] {
         TypeKind::Pointer { pointee, .. } => descriptor_count(module, pointee),
         TypeKind::Array { element, length, .. } => {
-            descriptor_count(module, element).saturating_mul(module.held_bits(length).unwrap_or(1) as u32)
+            descriptor_count(module, element).saturating_mul(module.default_length(length).unwrap_or(1))
         }
         TypeKind::RuntimeArray { .. } => u32::MAX,
         _ => 1,
@@ -324,7 +324,7 @@ pub fn location_count(module: &Module, ty: Type) -> u32 {
         }
         TypeKind::Matrix { column, count } => location_count(module, column) * count,
         TypeKind::Array { element, length, .. } => {
-            location_count(module, element).saturating_mul(module.held_bits(length).unwrap_or(1) as u32)
+            location_count(module, element).saturating_mul(module.default_length(length).unwrap_or(1))
         }
         _ => module.lanes(ty).map_or(1, |(scalar, count)| (scalar.width() * count).div_ceil(128)),
     }

@@ -9,19 +9,43 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy, Debug)]
 pub struct Claim<Range> {
     pub range: Range,
-    pub wanted: Option<u32>,
+    /// Its set and binding. It wants the slot with the binding's number.
+    pub descriptor: Option<(u32, u32)>,
     /// An unbounded array takes all that are left, which is `u32::MAX`.
     pub count: u32,
 }
 
-/// The first slot of each claim. Earlier claims get what they want, and those that cannot get the first free slots.
-pub fn assign_slots<Range: Copy + Eq + Hash>(claims: &[Claim<Range>]) -> Vec<u32> {
+/// The first slot of each claim. Those of a pipeline layout are placed first, so that they are the same in every
+/// shader, and each serves the first of `claims` that has its range and descriptor.
+pub fn assign_slots<Range: Copy + Eq + Hash>(layout: &[Claim<Range>], claims: &[Claim<Range>]) -> Vec<u32> {
+    let mut all = layout.to_vec();
+    all.sort_by_key(|claim| claim.descriptor);
+    let mut unserved: FxHashMap<_, usize> =
+        all.iter().enumerate().map(|(index, it)| ((it.range, it.descriptor), index)).collect();
+    let index_of = |&claim: &Claim<Range>| {
+        unserved.remove(&(claim.range, claim.descriptor)).unwrap_or_else(|| {
+            all.push(claim);
+            all.len() - 1
+        })
+    };
+    let indices: Vec<usize> = claims.iter().map(index_of).collect();
+    let slots = place(&all, layout.len());
+    indices.into_iter().map(|index| slots[index]).collect()
+}
+
+/// Within each round, earlier claims get what they want, and those that cannot get the first free slots.
+fn place<Range: Copy + Eq + Hash>(claims: &[Claim<Range>], from_layout: usize) -> Vec<u32> {
     let mut taken: FxHashMap<Range, Taken> = FxHashMap::default();
     let mut slots = vec![None; claims.len()];
-    for is_unbounded in [false, true] {
-        let round = || claims.iter().enumerate().filter(|(_, claim)| (claim.count == u32::MAX) == is_unbounded);
+    let round_of =
+        |index: usize| if index < from_layout { 0 } else { 1 + usize::from(claims[index].count == u32::MAX) };
+    for number in 0..3 {
+        let round = || claims.iter().enumerate().filter(|&(index, _)| round_of(index) == number);
         for (index, claim) in round() {
-            slots[index] = claim.wanted.filter(|&first| taken.entry(claim.range).or_default().take(first, claim.count));
+            slots[index] = claim
+                .descriptor
+                .map(|(_, binding)| binding)
+                .filter(|&first| taken.entry(claim.range).or_default().take(first, claim.count));
         }
         for (index, claim) in round() {
             slots[index].get_or_insert_with(|| taken.entry(claim.range).or_default().take_first_free(claim.count));
@@ -63,7 +87,16 @@ mod tests {
             ('t', Some(5), 1),
             ('b', None, 1),
         ];
-        let claims = claims.map(|(range, wanted, count)| Claim { range, wanted, count });
-        assert_eq!(assign_slots(&claims), [0, 6, 1, 8, 5, 0]);
+        let claims =
+            claims.map(|(range, binding, count)| Claim { range, descriptor: binding.map(|it| (0, it)), count });
+        assert_eq!(assign_slots(&[], &claims), [0, 6, 1, 8, 5, 0]);
+    }
+
+    #[test]
+    fn a_layout_gives_every_shader_the_same_slots() {
+        let [first, second, added] =
+            [Some((0, 0)), Some((1, 0)), None].map(|descriptor| Claim { range: (), descriptor, count: 2 });
+        assert_eq!(assign_slots(&[second, first], &[first, added]), [0, 4]);
+        assert_eq!(assign_slots(&[second, first], &[second, second]), [2, 4]);
     }
 }

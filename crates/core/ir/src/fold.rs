@@ -148,6 +148,38 @@ impl Module {
     }
 }
 
+impl Module {
+    /// An array's length with every specialization constant at its default, if that can be worked out.
+    pub fn default_length(&self, length: Value) -> Option<u32> {
+        const MOST_STEPS: u32 = 1 << 12;
+        self.default_bits(length, &mut { MOST_STEPS })?.try_into().ok()
+    }
+
+    fn default_bits(&self, value: Value, steps: &mut u32) -> Option<u64> {
+        let (Op::SpecConstantOp, [Operand::Literal(op), operands @ ..]) = (self[value].op, self.operands(value)) else {
+            return self.held_bits(value);
+        };
+        *steps = steps.checked_sub(1)?;
+        match (Op(*op as u16), operands) {
+            (Op::CopyObject, &[Operand::Value(same)]) => self.default_bits(same, steps),
+            (Op::CompositeExtract, &[Operand::Value(whole), Operand::Literal(index)])
+                if self[whole].op != Op::SpecConstantOp =>
+            {
+                self.default_bits(self.arg(whole, index as usize)?, steps)
+            }
+            (op, _) => {
+                let number = |operand: &Operand| {
+                    let (scalar, bits) =
+                        (self.as_scalar(self[operand.value()?].ty)?, self.default_bits(operand.value()?, steps)?);
+                    Some(Numbers { scalar, rows: 1, components: Components::from_slice(&[bits]) })
+                };
+                let args = operands.iter().map(number).collect::<Option<Vec<Numbers>>>()?;
+                fold_core(op, self.as_scalar(self[value].ty)?, 1, &args)?.first().copied()
+            }
+        }
+    }
+}
+
 fn grids(args: &[Numbers]) -> SmallVec<[Grid; 3]> {
     args.iter().map(|arg| Grid::decode(arg.scalar, arg.rows, &arg.components)).collect()
 }

@@ -147,7 +147,7 @@ impl Located {
         let count = match module[self.ty] {
             TypeKind::Scalar(scalar) => return self.fixed.saturating_add(scalar.width() / 8),
             TypeKind::Pointer { .. } => return self.fixed.saturating_add(8),
-            TypeKind::Array { length, .. } => module.held_bits(length).unwrap_or(1) as u32,
+            TypeKind::Array { length, .. } => module.default_length(length).unwrap_or(1),
             _ => module.part_count(self.ty).unwrap_or(1),
         };
         let (first, stride) = self.first_part(module);

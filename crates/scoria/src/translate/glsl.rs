@@ -1,7 +1,7 @@
 //! Translating to GLSL.
 
-use super::{diagnostic, read, refusal};
-use crate::{Diagnostic, Error, Module, Severity};
+use super::{check_layout, diagnostic, read, refusal};
+use crate::{Diagnostic, Error, Module, PipelineLayout, Severity};
 
 /// The GLSL that [`Module::to_glsl`] writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,6 +24,8 @@ pub struct ToGlslOptions {
     pub dialect: GlslDialect,
     /// The entry point's name; the module's first by default. It becomes `main`.
     pub entry_point: Option<String>,
+    /// The shader is checked against it first, and its resources get the same places as in every shader with that layout.
+    pub layout: Option<PipelineLayout>,
     /// Negates the Y of the output position.
     pub flip_y: bool,
     /// Converts the output position's depth from Vulkan's range, 0 to `w`, to OpenGL's, `-w` to `w`.
@@ -65,6 +67,7 @@ impl Module {
     /// Translates one entry point to GLSL. An error names what the dialect lacks, and with
     /// [`DebugInfo::Lines`](crate::DebugInfo::Lines) where the source has it.
     pub fn to_glsl(&self, options: &ToGlslOptions) -> Result<Glsl, Error> {
+        let mut warnings = check_layout(self, options.layout.as_ref(), options.entry_point.as_deref())?;
         let (version, es, vulkan) = match options.dialect {
             GlslDialect::Vulkan => (460, false, true),
             GlslDialect::OpenGl(version) => (version, false, false),
@@ -75,6 +78,7 @@ impl Module {
             es,
             vulkan,
             entry_point: options.entry_point.clone(),
+            layout: options.layout.clone().map(|layout| layout.0),
             flip_y: options.flip_y,
             fix_clip_space: options.fix_clip_space,
             push_constants_as_block: options.push_constants_as_block,
@@ -82,6 +86,7 @@ impl Module {
             ..Default::default()
         };
         let translation = scoria_glsl_writer::translate(read(self)?, &options).map_err(refusal)?;
+        warnings.extend(translation.warnings.into_iter().map(|warning| diagnostic(Severity::Warning, warning)));
         let binding = |scoria_glsl_writer::Binding { name, descriptor, sampler, slot }| GlslBinding {
             name,
             descriptor,
@@ -91,7 +96,7 @@ impl Module {
         Ok(Glsl {
             source: translation.source,
             bindings: translation.bindings.into_iter().map(binding).collect(),
-            warnings: translation.warnings.into_iter().map(|warning| diagnostic(Severity::Warning, warning)).collect(),
+            warnings,
         })
     }
 }

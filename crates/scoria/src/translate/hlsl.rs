@@ -1,7 +1,7 @@
 //! Translating to HLSL.
 
-use super::{diagnostic, read, refusal};
-use crate::{Diagnostic, Error, Module, Severity};
+use super::{check_layout, diagnostic, read, refusal};
+use crate::{Diagnostic, Error, Module, PipelineLayout, Severity};
 
 /// The settings of [`Module::to_hlsl`]. Start from the default and change what you need.
 #[derive(Clone, Debug)]
@@ -11,6 +11,8 @@ pub struct ToHlslOptions {
     pub shader_model: (u8, u8),
     /// The entry point's name; the module's first by default. It becomes `main`.
     pub entry_point: Option<String>,
+    /// The shader is checked against it first, and its resources get the same places as in every shader with that layout.
+    pub layout: Option<PipelineLayout>,
     /// Negates the Y of the output position.
     pub flip_y: bool,
     /// Converts the output position's depth from OpenGL's range, `-w` to `w`, to Direct3D's, 0 to `w`.
@@ -22,7 +24,14 @@ pub struct ToHlslOptions {
 
 impl Default for ToHlslOptions {
     fn default() -> Self {
-        Self { shader_model: (6, 0), entry_point: None, flip_y: false, fix_clip_space: false, add_base_indices: false }
+        Self {
+            shader_model: (6, 0),
+            entry_point: None,
+            layout: None,
+            flip_y: false,
+            fix_clip_space: false,
+            add_base_indices: false,
+        }
     }
 }
 
@@ -58,16 +67,20 @@ impl Module {
     /// Translates one vertex, fragment, compute or geometry entry point to HLSL. An error names what the shader model
     /// lacks, and with [`DebugInfo::Lines`](crate::DebugInfo::Lines) where the source has it.
     pub fn to_hlsl(&self, options: &ToHlslOptions) -> Result<Hlsl, Error> {
-        let ToHlslOptions { shader_model, entry_point, flip_y, fix_clip_space, add_base_indices } = options.clone();
+        let mut warnings = check_layout(self, options.layout.as_ref(), options.entry_point.as_deref())?;
+        let ToHlslOptions { shader_model, entry_point, layout, flip_y, fix_clip_space, add_base_indices } =
+            options.clone();
         let options = scoria_hlsl_writer::Options {
             shader_model,
             entry_point,
             stage: None,
+            layout: layout.map(|layout| layout.0),
             flip_y,
             fix_clip_space,
             add_base_indices,
         };
         let translation = scoria_hlsl_writer::translate(read(self)?, &options).map_err(refusal)?;
+        warnings.extend(translation.warnings.into_iter().map(|warning| diagnostic(Severity::Warning, warning)));
         let binding = |scoria_hlsl_writer::Binding { name, descriptor, class, register, space }| HlslBinding {
             name,
             descriptor,
@@ -78,7 +91,7 @@ impl Module {
         Ok(Hlsl {
             source: translation.source,
             bindings: translation.bindings.into_iter().map(binding).collect(),
-            warnings: translation.warnings.into_iter().map(|warning| diagnostic(Severity::Warning, warning)).collect(),
+            warnings,
         })
     }
 }

@@ -7,10 +7,19 @@ pub(crate) mod hlsl;
 #[cfg(feature = "to-msl")]
 pub(crate) mod msl;
 
-use crate::{Diagnostic, Error, Location, Module, Severity};
+use crate::{Diagnostic, Error, Location, Module, PipelineLayout, Severity};
 
 fn read(module: &Module) -> Result<scoria_ir::Module, Error> {
     scoria_spirv_reader::read(module.words()).map_err(Error::message)
+}
+
+/// The pipeline checks, if there is a layout. Gives their warnings.
+fn check_layout(
+    module: &Module,
+    layout: Option<&PipelineLayout>,
+    entry_point: Option<&str>,
+) -> Result<Vec<Diagnostic>, Error> {
+    layout.map_or(Ok(Vec::new()), |layout| layout.check(module, entry_point))
 }
 
 /// What a back end says about a construct, with its line where the module has one.

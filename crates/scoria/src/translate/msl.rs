@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use scoria_interface::DescriptorType;
 
-use super::{diagnostic, read, refusal};
+use super::{check_layout, diagnostic, read, refusal};
 use crate::{Diagnostic, Error, Module, PipelineLayout, Severity};
 
 /// The system that Metal source is for. The two gained features in different versions of MSL.
@@ -165,8 +165,7 @@ impl Module {
         if !((1, 2)..=(3, 2)).contains(&options.version) {
             return Err(Error::message("the version of MSL must be from 1.2 to 3.2"));
         }
-        let checked = options.layout.as_ref().map(|layout| layout.check(self, options.entry_point.as_deref()));
-        let mut warnings = checked.transpose()?.unwrap_or_default();
+        let mut warnings = check_layout(self, options.layout.as_ref(), options.entry_point.as_deref())?;
         let translation = scoria_msl::translate(read(self)?, &options.for_back_end()?).map_err(refusal)?;
         warnings.extend(translation.warnings.into_iter().map(|warning| diagnostic(Severity::Warning, warning)));
         Ok(Msl {

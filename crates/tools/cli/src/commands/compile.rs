@@ -178,9 +178,10 @@ impl Args {
             self.format() == Format::Hlsl,
             self.format() == Format::Msl,
         )?;
-        let request = Request { module, entry: &self.input.entry, flip_y: self.invert_y };
+        let request =
+            Request { module, entry: &self.input.entry, layout: self.translate.layout()?, flip_y: self.invert_y };
         if self.metal.is_given() && self.format() != Format::Msl {
-            return Err(plain_error("`--layout` and the `--msl-…` flags need `--to msl`"));
+            return Err(plain_error("the `--msl-…` flags need `--to msl`"));
         }
         Ok(match self.format() {
             Format::Spirv => module.to_bytes(),

@@ -1,11 +1,9 @@
 //! `scoria compile --to msl`: its flags, and the report for a host.
 
-use scoria::{Diagnostic, Error, Msl, MslBinding, MslIndices, MslPlatform, PipelineLayout, Source, ToMslOptions};
+use scoria::{Diagnostic, Error, Msl, MslBinding, MslIndices, MslPlatform, ToMslOptions};
 use serde_json::{Map, Value, json};
 
-use super::report::plain_error;
 use super::translate::{Request, without_nulls};
-use crate::io;
 
 /// A set and binding, or none for the push constants, with its indices.
 type Choice = (Option<(u32, u32)>, MslIndices);
@@ -19,9 +17,6 @@ pub(super) struct MetalArgs {
     /// Translate for iOS, not macOS.
     #[arg(long)]
     msl_ios: bool,
-    /// The pipeline layout. The shader is checked against it, and argument buffers get all of its bindings.
-    #[arg(long, value_name = "FILE.toml")]
-    layout: Option<String>,
     /// Put each descriptor set in an argument buffer.
     #[arg(long)]
     msl_argument_buffers: bool,
@@ -98,7 +93,8 @@ impl MetalArgs {
         results: &mut Map<String, Value>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<String, Error> {
-        let mut options = self.options()?;
+        let mut options = self.options();
+        options.layout.clone_from(&request.layout);
         (options.entry_point, options.flip_y, options.fix_clip_space) =
             (request.entry_point(), request.flip_y, fix_clip_space);
         let msl = request.module.to_msl(&options)?;
@@ -107,13 +103,11 @@ impl MetalArgs {
         Ok(msl.source)
     }
 
-    fn options(&self) -> Result<ToMslOptions, Error> {
-        let read_layout = |path: &str| PipelineLayout::parse(&Source::new(path, io::read(path).map_err(plain_error)?));
+    fn options(&self) -> ToMslOptions {
         let mut options = ToMslOptions::default();
         options.version = self.msl_version.unwrap_or(options.version);
         options.platform = if self.msl_ios { MslPlatform::Ios } else { MslPlatform::MacOs };
 
-        options.layout = self.layout.as_deref().map(read_layout).transpose()?;
         options.argument_buffers = self.msl_argument_buffers;
         options.discrete_sets.clone_from(&self.msl_discrete_set);
         options.device_sets.clone_from(&self.msl_device_set);
@@ -126,7 +120,7 @@ impl MetalArgs {
         options.quad_subgroups = self.msl_quad_subgroups;
         options.wrap_signed_integers = self.msl_wrap_signed_integers;
         options.assert_layouts = self.msl_assert_layouts;
-        Ok(options)
+        options
     }
 }
 

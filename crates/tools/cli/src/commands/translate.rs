@@ -1,13 +1,17 @@
 //! `scoria compile --to glsl` and `--to hlsl`: their flags, and the report for a host.
 
-use scoria::{Diagnostic, Error, GlslDialect, Module, ToGlslOptions, ToHlslOptions};
+use scoria::{Diagnostic, Error, GlslDialect, Module, PipelineLayout, Source, ToGlslOptions, ToHlslOptions};
 use serde_json::{Map, Value, json};
 
 use super::report::plain_error;
+use crate::io;
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "GLSL and HLSL output")]
+#[command(next_help_heading = "Translation")]
 pub(super) struct TranslateArgs {
+    /// The pipeline layout. The shader is checked against it, and resources go where they do in every shader with it.
+    #[arg(long, value_name = "FILE.toml")]
+    layout: Option<String>,
     /// Write GLSL for this version of OpenGL, not for Vulkan: 330 to 460, or 300es to 320es.
     #[arg(long, value_name = "VERSION", value_parser = dialect)]
     opengl: Option<GlslDialect>,
@@ -32,6 +36,7 @@ pub(super) struct TranslateArgs {
 pub(super) struct Request<'a> {
     pub(super) module: &'a Module,
     pub(super) entry: &'a str,
+    pub(super) layout: Option<PipelineLayout>,
     pub(super) flip_y: bool,
 }
 
@@ -57,9 +62,15 @@ fn shader_model(text: &str) -> Result<(u8, u8), &'static str> {
 }
 
 impl TranslateArgs {
+    pub(super) fn layout(&self) -> Result<Option<PipelineLayout>, Error> {
+        let read = |path: &str| PipelineLayout::parse(&Source::new(path, io::read(path).map_err(plain_error)?));
+        self.layout.as_deref().map(read).transpose()
+    }
+
     /// Refuses the flags of a target that was not asked for.
     pub(super) fn check(&self, to_glsl: bool, to_hlsl: bool, to_msl: bool) -> Result<(), Error> {
         let rules = [
+            (self.layout.is_some() && !(to_glsl || to_hlsl || to_msl), "`--layout` needs `--to msl`, `glsl` or `hlsl`"),
             (self.opengl.is_some() && !to_glsl, "`--opengl` needs `--to glsl`"),
             (self.shader_model.is_some() && !to_hlsl, "`--shader-model` needs `--to hlsl`"),
             (self.add_base_indices && !to_hlsl, "`--add-base-indices` needs `--to hlsl`"),
@@ -80,6 +91,7 @@ impl TranslateArgs {
         let mut options = ToGlslOptions::default();
         options.dialect = self.opengl.unwrap_or_default();
         options.entry_point = request.entry_point();
+        options.layout.clone_from(&request.layout);
         options.flip_y = request.flip_y;
         options.fix_clip_space = self.fix_clip_space;
         options.push_constants_as_block = self.push_constants_as_block;
@@ -106,6 +118,7 @@ impl TranslateArgs {
         let mut options = ToHlslOptions::default();
         options.shader_model = self.shader_model.unwrap_or(options.shader_model);
         options.entry_point = request.entry_point();
+        options.layout.clone_from(&request.layout);
         options.flip_y = request.flip_y;
         options.fix_clip_space = self.fix_clip_space;
         options.add_base_indices = self.add_base_indices;

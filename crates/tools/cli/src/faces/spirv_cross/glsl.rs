@@ -58,6 +58,7 @@ impl Flags {
             vulkan: self.vulkan,
             entry_point: common.entry_point,
             stage: common.stage,
+            layout: None,
             flip_y: common.flip_y,
             fix_clip_space: common.fix_clip_space,
             push_constants_as_block: self.push_constants_as_block,
