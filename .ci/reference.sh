@@ -1,5 +1,5 @@
 # Source this to install the Khronos tools and validation layer, and lavapipe, a Vulkan driver for the CPU, and to point
-# the environment at them. It needs micromamba, and apt-get where the Vulkan loader or Xvfb is missing.
+# the environment at them. It needs micromamba, and apt-get for the Vulkan loader, Mesa's OpenGL, Xvfb and clang 19.
 tools=${SCORIA_REFERENCE:-$HOME/.cache/scoria-reference}
 install() {
   [ -e "$tools/$1/$2" ] || micromamba create --yes --quiet --prefix "$tools/$1" --channel conda-forge "${@:3}"
@@ -7,9 +7,10 @@ install() {
 install compilers bin/glslc glslang=16.6.0 shaderc=2026.3 spirv-tools=2026.4
 install vulkan lib/libVkLayer_khronos_validation.so mesa-lavapipe=26.2.3 vulkan-validation-layers=1.4.341.0
 unset -f install
-if ! ldconfig -p | grep libvulkan.so.1 >/dev/null || ! command -v Xvfb >/dev/null; then
+if ! ldconfig -p | grep libvulkan.so.1 >/dev/null || ! ldconfig -p | grep libEGL_mesa >/dev/null ||
+  ! command -v Xvfb >/dev/null || ! command -v clang++-19 >/dev/null; then
   apt-get update -qq
-  apt-get install -qq --yes --no-install-recommends libvulkan1 xvfb libx11-6
+  apt-get install -qq --yes --no-install-recommends libvulkan1 xvfb libx11-6 libegl1 libegl-mesa0 libgl1-mesa-dri clang-19
 fi
 export REFERENCE_BIN=$tools/compilers/bin
 export VK_DRIVER_FILES=$tools/vulkan/share/vulkan/icd.d/lvp_icd.$(uname -m).json
