@@ -4,14 +4,14 @@ use scoria_ir::eval::Scalar;
 use scoria_ir::{Type, TypeKind, Value};
 use scoria_spirv::StorageClass;
 use scoria_text::shading::{Shading, float_digits, listed_count};
-use scoria_text::{Expr, Language, Result};
+use scoria_text::{Expr, Language, Result, integer_literal};
 
 use crate::printer::Printer;
 
 impl Printer<'_> {
     pub(crate) fn number(&mut self, scalar: Scalar, bits: u64) -> Result<Expr> {
         self.require_scalar(scalar)?;
-        let (name, signed) = (scalar.glsl_spelling().0, scalar.sign_extend(bits));
+        let name = scalar.glsl_spelling().0;
         let digits = scalar.is_float().then(|| float_digits(scalar, bits)).flatten();
         Ok(match (scalar, digits) {
             (Scalar::Bool, _) => Expr::atom(if bits == 0 { "false" } else { "true" }),
@@ -24,15 +24,7 @@ impl Printer<'_> {
                 let single = self.literal(Scalar::F32, Scalar::F32.encode(scalar.decode(bits)))?;
                 Expr::call(name, &[single])
             }
-            // The digits of the least integer do not fit its type.
-            (Scalar::I32, _) if signed == i64::from(i32::MIN) => Expr::atom("int(0x80000000u)"),
-            (Scalar::I64, _) if signed == i64::MIN => Expr::atom("int64_t(0x8000000000000000ul)"),
-            (Scalar::I32, _) => Expr::format(format_args!("{signed}")),
-            (Scalar::U32, _) => Expr::format(format_args!("{bits}u")),
-            (Scalar::I64, _) => Expr::format(format_args!("{signed}l")),
-            (Scalar::U64, _) => Expr::format(format_args!("{bits}ul")),
-            _ if scalar.is_signed() => Expr::format(format_args!("{name}({signed})")),
-            _ => Expr::format(format_args!("{name}({bits})")),
+            _ => integer_literal(scalar, bits, name),
         })
     }
 

@@ -3,13 +3,13 @@
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Type, TypeKind};
 use scoria_text::shading::{float_digits, listed_count};
-use scoria_text::{Expr, Language, Result};
+use scoria_text::{Expr, Language, Result, integer_literal};
 
 use crate::printer::Printer;
 
 impl Printer<'_> {
     pub(crate) fn number(&mut self, scalar: Scalar, bits: u64) -> Result<Expr> {
-        let (name, signed) = (self.scalar_name(scalar)?, scalar.sign_extend(bits));
+        let name = self.scalar_name(scalar)?;
         let digits = scalar.is_float().then(|| float_digits(scalar, bits)).flatten();
         Ok(match (scalar, digits) {
             (Scalar::Bool, _) => Expr::atom(if bits == 0 { "false" } else { "true" }),
@@ -20,15 +20,7 @@ impl Printer<'_> {
             _ if scalar.is_float() => {
                 Expr::call(name, &[self.number(Scalar::F32, Scalar::F32.encode(scalar.decode(bits)))?])
             }
-            // The digits of the least integer do not fit its type.
-            (Scalar::I32, _) if signed == i64::from(i32::MIN) => Expr::atom("int(0x80000000u)"),
-            (Scalar::I64, _) if signed == i64::MIN => Expr::atom("int64_t(0x8000000000000000ul)"),
-            (Scalar::I32, _) => Expr::format(format_args!("{signed}")),
-            (Scalar::U32, _) => Expr::format(format_args!("{bits}u")),
-            (Scalar::I64, _) => Expr::format(format_args!("{signed}l")),
-            (Scalar::U64, _) => Expr::format(format_args!("{bits}ul")),
-            _ if scalar.is_signed() => Expr::format(format_args!("{name}({signed})")),
-            _ => Expr::format(format_args!("{name}({bits})")),
+            _ => integer_literal(scalar, bits, name),
         })
     }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use compact_str::CompactString;
+use scoria_ir::eval::Scalar;
 
 const CONDITIONAL: u8 = 0;
 const PREFIX: u8 = 11;
@@ -121,5 +122,21 @@ impl Expr {
     pub fn conditional(&self, then: &Self, otherwise: &Self) -> Self {
         let [condition, then, otherwise] = [self, then, otherwise].map(|part| part.binding(CONDITIONAL + 1));
         Self::join(CONDITIONAL, &[condition, [" ? ", "", ""], then, [" : ", "", ""], otherwise])
+    }
+}
+
+/// An integer of the type that the language calls `type_name`.
+pub fn integer_literal(scalar: Scalar, bits: u64, type_name: &str) -> Expr {
+    let signed = scalar.sign_extend(bits);
+    match scalar {
+        // The digits of the least integer do not fit its type.
+        Scalar::I32 if signed == i64::from(i32::MIN) => Expr::format(format_args!("{type_name}({bits:#x}u)")),
+        Scalar::I64 if signed == i64::MIN => Expr::format(format_args!("{type_name}({bits:#x}ul)")),
+        Scalar::I32 => Expr::format(format_args!("{signed}")),
+        Scalar::U32 => Expr::format(format_args!("{bits}u")),
+        Scalar::I64 => Expr::format(format_args!("{signed}l")),
+        Scalar::U64 => Expr::format(format_args!("{bits}ul")),
+        _ if scalar.is_signed() => Expr::format(format_args!("{type_name}({signed})")),
+        _ => Expr::format(format_args!("{type_name}({bits})")),
     }
 }

@@ -26,7 +26,7 @@ use std::fmt;
 use scoria_ir::{Location, Module, Node, Terminator, Type, Value};
 
 pub use body::print_body;
-pub use expr::Expr;
+pub use expr::{Expr, integer_literal};
 pub use image::{ImageAccess, ImageAction, coordinate_count, image_type};
 pub use namer::{Namer, is_listed, with_small_initial};
 pub use names::Names;

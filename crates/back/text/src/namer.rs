@@ -39,10 +39,12 @@ impl Namer {
             return format!("_{}", self.anonymous);
         }
         // No suffix would free a name that is reserved by its prefix.
-        if (self.is_reserved)(&stem) && (self.is_reserved)(&format!("{stem}_1")) {
+        let mut is_reserved = !self.taken.contains(&stem) && (self.is_reserved)(&stem);
+        if is_reserved && (self.is_reserved)(&format!("{stem}_1")) {
             stem.insert(0, '_');
+            is_reserved = false;
         }
-        if !(self.is_reserved)(&stem) && self.taken.insert(stem.clone()) {
+        if !is_reserved && self.taken.insert(stem.clone()) {
             return stem;
         }
         let suffix = self.suffixes.entry(stem.clone()).or_default();

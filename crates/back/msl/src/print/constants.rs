@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Decor, Module, Operand, Type, TypeKind, Value, Values};
 use scoria_spirv::{Decoration, Op};
-use scoria_text::{Expr, Language, Result, held_type};
+use scoria_text::{Expr, Language, Result, held_type, integer_literal};
 
 use super::{Printer, lanes_name};
 use crate::intrinsic::spelling;
@@ -17,22 +17,14 @@ const MOST_LISTED: u32 = 1 << 16;
 
 pub(super) fn literal(module: &Module, ty: Type, bits: u64) -> Result<Expr> {
     let (name, scalar) = (lanes_name(module, ty)?, module.as_scalar(ty).unwrap_or(Scalar::U32));
-    let (signed, float) = (scalar.sign_extend(bits), scalar.is_float().then(|| scalar.decode(bits) as f32));
+    let float = scalar.is_float().then(|| scalar.decode(bits) as f32);
     Ok(match (scalar, float) {
         (Scalar::Bool, _) => Expr::atom(if bits == 0 { "false" } else { "true" }),
         (Scalar::F32, Some(value)) if value.is_finite() => Expr::format(format_args!("{value:?}f")),
         (Scalar::F32, _) => Expr::format(format_args!("as_type<float>({bits:#x}u)")),
         (_, Some(value)) if value.is_finite() => Expr::format(format_args!("half({value:?}f)")),
         (_, Some(_)) => Expr::format(format_args!("as_type<half>(ushort({bits:#x}))")),
-        // The digits of the least integer do not fit its type.
-        (Scalar::I32, _) if signed == i64::from(i32::MIN) => Expr::format(format_args!("int({bits:#x}u)")),
-        (Scalar::I64, _) if signed == i64::MIN => Expr::format(format_args!("long({bits:#x}ul)")),
-        (Scalar::I32, _) => Expr::format(format_args!("{signed}")),
-        (Scalar::U32, _) => Expr::format(format_args!("{bits}u")),
-        (Scalar::I64, _) => Expr::format(format_args!("{signed}l")),
-        (Scalar::U64, _) => Expr::format(format_args!("{bits}ul")),
-        _ if scalar.is_signed() => Expr::format(format_args!("{name}({signed})")),
-        _ => Expr::format(format_args!("{name}({bits})")),
+        _ => integer_literal(scalar, bits, &name),
     })
 }
 
