@@ -22,6 +22,9 @@ struct Args {
     /// Take the best of this many runs of each job.
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// Give the rows that start from modules those of `glslc -O`, not unoptimized ones.
+    #[arg(long)]
+    optimized: bool,
     /// The comparisons to make; all by default.
     #[arg(long, value_delimiter = ',')]
     rows: Vec<Row>,
@@ -43,6 +46,7 @@ fn main() -> Result<()> {
         peers: args.peers.or_else(|| std::env::var_os("REFERENCE_BIN").map(PathBuf::from)),
         scratch: tempfile::tempdir()?,
         runs: args.runs,
+        module_level: if args.optimized { "-O" } else { "-O0" },
     };
     println!("{count} of {} jobs; the best of {} runs of each\n\n{}", all.len(), args.runs, table::HEADING);
     let rows = if args.rows.is_empty() { Row::value_variants() } else { &args.rows };

@@ -39,7 +39,7 @@ impl Row {
             Self::Glslc => "`glslc -O`, both as processes",
             Self::Warm => "libshaderc warm in process, against a whole `scoria glslc -O` process",
             Self::Library => "libshaderc against the `scoria` crate, both warm in process",
-            Self::Opt => "`spirv-opt -O` on glslc's unoptimized modules, both as processes",
+            Self::Opt => "`spirv-opt -O` on glslc's modules, both as processes",
             Self::Val => "libSPIRV-Tools' validator on those modules, both in process",
             Self::ToMsl => "SPIRV-Cross's library from those modules to Metal, both in process",
             Self::ToGlsl => "the same, to GLSL",
@@ -59,6 +59,8 @@ pub(crate) struct Bench {
     pub(crate) peers: Option<PathBuf>,
     pub(crate) scratch: TempDir,
     pub(crate) runs: u32,
+    /// The optimization flag for the modules that rows start from.
+    pub(crate) module_level: &'static str,
 }
 
 /// A figure, or none where the tool refuses the job.
@@ -217,7 +219,7 @@ impl Bench {
     }
 
     fn peer_module(&self, job: &Job) -> Result<Option<Module>> {
-        let compiled = self.run(self.peer("glslc").args(self.glslc_arguments(job, "-O0")))?;
+        let compiled = self.run(self.peer("glslc").args(self.glslc_arguments(job, self.module_level)))?;
         compiled.map(|_| Ok(Module::from_bytes(&std::fs::read(self.scratch_file("out.spv"))?)?)).transpose()
     }
 

@@ -19,9 +19,7 @@ pub(crate) trait Intrinsics {
 
 impl Intrinsics for Builder {
     fn intrinsic(&mut self, name: &str, effect: Effect, ty: Type, args: &[Value]) -> Value {
-        let (set, name) = (self.ext_set(Effect::TARGET_SET), self.intern_name(name));
-        let mut operands = Operands::from_slice(&[set.into(), Operand::Literal(effect as u32), name.into()]);
-        operands.extend(args.iter().map(|&arg| Operand::Value(arg)));
+        let operands = call_operands(self, name, effect, args);
         self.inst(Op::ExtInst, ty, &operands)
     }
 
@@ -38,6 +36,14 @@ impl Intrinsics for Builder {
     fn cast(&mut self, ty: Type, value: Value) -> Value {
         if self.type_of(value) == ty { value } else { self.op(Op::CompositeConstruct, ty, &[value]) }
     }
+}
+
+/// Those of the `OpExtInst` that [`Intrinsics::intrinsic`] adds.
+pub(crate) fn call_operands(module: &mut Module, name: &str, effect: Effect, args: &[Value]) -> Operands {
+    let (set, name) = (module.ext_set(Effect::TARGET_SET), module.intern_name(name));
+    let mut operands = Operands::from_slice(&[set.into(), Operand::Literal(effect as u32), name.into()]);
+    operands.extend(args.iter().map(|&arg| Operand::Value(arg)));
+    operands
 }
 
 pub(crate) fn spelled_type(module: &mut Module, spelling: &str) -> Type {

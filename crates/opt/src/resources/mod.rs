@@ -9,7 +9,7 @@ mod tokens;
 
 use std::fmt;
 
-use scoria_ir::{Function, Location, Module, Type, TypeKind, Value};
+use scoria_ir::{Function, Id, Location, Module, Type, TypeKind, Value};
 use scoria_spirv::{Capability, FunctionControl, Op, StorageClass};
 
 use crate::recipe::{Driver, MOST_ROUNDS};
@@ -37,6 +37,9 @@ impl std::error::Error for Unresolved {}
 /// A call whose pointer argument logical addressing forbids is inlined too. And until this has run, the first operand
 /// of `OpImageTexelPointer` may be an image that was loaded from such a variable, rather than a pointer to one.
 pub fn resolve_resources(module: &mut Module) -> Result<(), Unresolved> {
+    if !may_hide_resources(module) {
+        return Ok(());
+    }
     let functions = module.reachable_functions();
     if !functions.iter().any(|&function| hides_resources(module, function)) {
         return Ok(());
@@ -161,4 +164,20 @@ fn localize_holders(module: &mut Module, functions: &[Function]) {
         crate::localize::copy_into(module, function, &holders);
     }
     crate::dead_globals::retain(module, |_, global| !holders.contains(&global));
+}
+
+/// A quick look at every value ever made, which clears nearly all modules without a walk.
+fn may_hide_resources(module: &Module) -> bool {
+    let is_holder = |ty: Type| points_to_holder(module, ty) || !is_resource(module, ty) && holds_resource(module, ty);
+    let holders: Vec<bool> = module.types().map(is_holder).collect();
+    (0..module.value_count()).map(Value::from_index).any(|value| {
+        let (op, ty) = (module[value].op, module[value].ty);
+        let moves = matches!(op, Op::Phi | Op::Select | Op::CompositeExtract | Op::FunctionCall | Op::Undef);
+        let is_passed_wrongly = match op {
+            Op::FunctionParameter => is_buffer_parameter(module, value),
+            Op::FunctionCall => module.value_operands(value).any(|argument| is_forbidden_argument(module, argument)),
+            _ => false,
+        };
+        holders[ty.index()] || moves && is_resource(module, ty) || is_passed_wrongly
+    })
 }

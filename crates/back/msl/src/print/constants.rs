@@ -1,5 +1,6 @@
 //! Literals, constant composites and specialization constants.
 
+use std::collections::hash_map::Entry;
 use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
@@ -120,7 +121,10 @@ impl Printer<'_> {
     fn definition(&mut self, value: Value) -> Result<Expr> {
         let (module, ty) = (self.module, self.module[value].ty);
         match (module[value].op, module.operands(value)) {
-            (Op::Constant, _) => literal(module, ty, module.as_bits(value).unwrap_or(0)),
+            (Op::Constant, _) => Ok(match self.literals.entry(value) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(new) => new.insert(literal(module, ty, module.as_bits(value).unwrap_or(0))?).clone(),
+            }),
             (Op::SpecConstant, _) => Ok(self.variable(value)),
             (Op::String, text) => Ok(Expr::atom(spelling(module, text).unwrap_or_default())),
             (Op::ConstantNull | Op::Undef, _) => self.zero(ty),

@@ -135,7 +135,12 @@ impl Printer<'_> {
     }
 
     fn values(&mut self, values: &[Value]) -> Result<Vec<Expr>> {
-        values.iter().map(|&value| self.value(value)).collect()
+        // Collecting results would lose the length, and grow the list in steps.
+        let mut exprs = Vec::with_capacity(values.len());
+        for &value in values {
+            exprs.push(self.value(value)?);
+        }
+        Ok(exprs)
     }
 
     /// An instruction without effects, which may also be part of a specialization constant.

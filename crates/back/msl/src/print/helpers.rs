@@ -3,12 +3,8 @@
 /// Each is a comment with its name, and then its text. One may use those before it.
 const HELPERS: &str = include_str!("helpers.metal");
 
-fn all() -> impl DoubleEndedIterator<Item = (&'static str, &'static str)> {
-    HELPERS.split("// helper ").collect::<Vec<_>>().into_iter().filter_map(|helper| helper.split_once('\n'))
-}
-
 pub(super) fn is_helper(name: &str) -> bool {
-    name.starts_with("spv") && all().any(|(helper, _)| helper == name)
+    name.starts_with("spv") && HELPERS.contains(&["// helper ", name, "\n"].concat())
 }
 
 #[derive(Default)]
@@ -27,7 +23,8 @@ impl Helpers {
 
     pub(super) fn text(&self) -> String {
         let mut needed = String::new();
-        for (name, text) in all().rev().filter(|_| !self.used.is_empty()) {
+        let helpers = if self.used.is_empty() { "" } else { HELPERS };
+        for (name, text) in helpers.rsplit("// helper ").filter_map(|helper| helper.split_once('\n')) {
             if self.used.iter().any(|used| used == name) || needed.contains(&format!("{name}(")) {
                 needed.insert_str(0, &format!("{}\n\n", text.trim_end()));
             }

@@ -67,6 +67,8 @@ struct Printer<'m> {
     /// Structs and constants, each after what it needs.
     declarations: String,
     bound: FxHashMap<Value, Bound>,
+    /// Formatting a number is slow, and most are used many times.
+    literals: FxHashMap<Value, Expr>,
 }
 
 impl<'m> Printer<'m> {
@@ -85,6 +87,7 @@ impl<'m> Printer<'m> {
             forward_declarations: String::new(),
             declarations: String::new(),
             bound: FxHashMap::default(),
+            literals: FxHashMap::default(),
         }
     }
 

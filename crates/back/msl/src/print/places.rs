@@ -115,6 +115,7 @@ impl Printer<'_> {
             Index::Constant(lane @ 0..4) if module.lanes(whole).is_some() && !place.is_packed => {
                 return Ok(Place::new(place.member(LANES[lane as usize]), ty, space));
             }
+            Index::Constant(digit @ 0..10) => Expr::atom(&"0123456789"[digit as usize..][..1]),
             Index::Constant(index) => Expr::format(format_args!("{index}")),
             Index::Variable(index) => self.value(index)?,
         };

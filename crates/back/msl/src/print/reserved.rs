@@ -2,23 +2,31 @@
 
 use super::helpers::is_helper;
 
-/// The starts of whole families of the library's types, functions and macros, and of the output's own names.
-const PREFIXES: &str = "atomic_ depth2d depthcube discard_ gradient2d gradient3d gradientcube memory_coherence memory_order \
-    min_lod_clamp pack_ packed_ quad_ simd_ simdgroup_ spvConstant spvPadding texture1d texture2d texture3d texture_buffer \
-    texturecube thread_scope threadgroup_ unpack_ CHAR_ DBL_ FLT_ FP_ HALF_ HUGE_ INT_ LONG_ METAL_ M_ SHRT_ SPIRV_CROSS_ \
-    UCHAR_ UINT_ ULONG_ USHRT_";
-
 pub(super) fn is_reserved(name: &str) -> bool {
-    // Every prefix is long or has an underscore, and most names are short and have none.
-    let may_have_prefix = name.len() >= "depth2d".len() || name.contains('_');
-    let has_prefix = || PREFIXES.split_ascii_whitespace().any(|prefix| name.starts_with(prefix));
-    is_word(name) || is_number_type(name) || is_helper(name) || may_have_prefix && has_prefix()
+    is_word(name) || is_number_type(name) || is_in_family(name) || is_helper(name)
+}
+
+/// Whether it starts like a whole family of the library's types, functions or macros, or of the output's own names.
+#[rustfmt::skip]
+fn is_in_family(name: &str) -> bool {
+    let (head, rest) = name.split_at(name.bytes().position(|byte| !byte.is_ascii_alphabetic()).unwrap_or(name.len()));
+    match rest.as_bytes() {
+        [b'_', ..] => matches!(
+            head,
+            "atomic" | "depthcube" | "memory" | "pack" | "packed" | "quad" | "simd" | "simdgroup" | "texturecube"
+            | "threadgroup" | "unpack" | "CHAR" | "DBL" | "FLT" | "FP" | "HALF" | "HUGE" | "INT" | "LONG" | "M" | "METAL"
+            | "SHRT" | "SPIRV" | "UCHAR" | "UINT" | "ULONG" | "USHRT"
+        ) || matches!(name, "discard_fragment" | "min_lod_clamp" | "texture_buffer") || name.starts_with("thread_scope"),
+        [b'1'..=b'3', b'd', ..] => matches!(head, "depth" | "gradient" | "texture"),
+        [] => matches!(head, "depthcube" | "gradientcube" | "texturecube"),
+        _ => matches!(head, "spvConstant" | "spvPadding"),
+    }
 }
 
 /// `float`, `uint16_t`, `half4x4` and their like.
 fn is_number_type(name: &str) -> bool {
     let sized = name.strip_suffix("_t").unwrap_or(name);
-    let (stem, size) = sized.split_at(sized.find(|next: char| next.is_ascii_digit()).unwrap_or(sized.len()));
+    let (stem, size) = sized.split_at(sized.bytes().position(|byte| byte.is_ascii_digit()).unwrap_or(sized.len()));
     size.bytes().all(|byte| byte.is_ascii_digit() || byte == b'x')
         && matches!(
             stem,

@@ -52,23 +52,32 @@ pub(crate) fn lanes_name(module: &Module, ty: Type) -> Result<&'static str> {
 /// Marks the array types that something is copied, passed or returned as.
 pub(super) fn arrays_of_values(module: &Module) -> Table<Type, bool> {
     let mut marks = Table::filled(false, module.type_count());
-    let mut mark = |mut ty: Type| {
+    let is_array = |value: Value| matches!(module[module[value].ty], TypeKind::Array { .. });
+    let mut mark = |value: Value| {
+        let mut ty = module[value].ty;
         while let TypeKind::Array { element, .. } = module[ty] {
             marks[ty] = true;
             ty = element;
         }
     };
     for value in (0..module.value_count()).map(Value::from_index) {
-        let is_array = matches!(module[module[value].ty], TypeKind::Array { .. });
-        // A constant that only initializes something is written there as a list.
-        if module[value].op == Op::Variable {
-            continue;
-        } else if !module.is_global(value) || module[value].op == Op::SpecConstantOp {
-            mark(module[value].ty);
-        } else if !is_array {
-            continue;
+        // A constant that only initializes a variable or a struct is written there as a list.
+        if !module.is_global(value) || module[value].op == Op::SpecConstantOp {
+            mark(value);
         }
-        module.value_operands(value).for_each(|operand| mark(module[operand].ty));
+        // Only these can take a constant array without making one.
+        let may_copy = matches!(
+            module[value].op,
+            Op::Store
+                | Op::FunctionCall
+                | Op::CompositeConstruct
+                | Op::CompositeInsert
+                | Op::CompositeExtract
+                | Op::SpecConstantOp
+        );
+        if may_copy || is_array(value) {
+            module.value_operands(value).for_each(&mut mark);
+        }
     }
     marks
 }

@@ -5,7 +5,7 @@ use scoria_opt::lowering::{Rewrite, expand, match_signs, origin, reinterpret, ti
 use scoria_spirv::{GlslStd450, Op, StorageClass};
 use scoria_text::Result;
 
-use super::support::{all_values, arguments, class, convert, lanes_of, lower, part, pointee};
+use super::support::{all_values, arguments, class, convert, lanes_of, lower, operation_of, part, pointee};
 use crate::context::Context;
 use crate::features::Feature;
 
@@ -14,19 +14,21 @@ pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> 
     let has_texel_atomics = context.options.has(Feature::TextureAtomic);
     let lacks =
         |module: &Module, inst: Value| is_lacking(module, inst) || has_texel_atomics && has_wrong_sign(module, inst);
-    if all_values(module).any(|value| lacks(module, value) || module[value].op == Op::SpecConstantOp) {
+    if all_values(module).any(|value| lacks(module, value)) {
         expand(module, &lacks);
     }
     tidy_constructors(module);
+    let has_constant_insertions =
+        all_values(module).any(|it| module.is_global(it) && operation_of(module, it) == Op::CompositeInsert);
     let wraps = context.options.wraps_signed_integers;
-    let needs_work = |module: &Module, inst: Value| match module[inst].op {
+    let needs_work = |module: &Module, inst: Value| match operation_of(module, inst) {
         Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic
             if module.part_count(module[inst].ty).is_some() =>
         {
             true
         }
         Op::IAdd | Op::ISub | Op::IMul | Op::SNegate | Op::ShiftLeftLogical => wraps,
-        Op::CompositeInsert | Op::SpecConstantOp => true,
+        Op::CompositeInsert => has_constant_insertions,
         _ => false,
     };
     lower(module, needs_work, |builder, inst| {
@@ -53,7 +55,7 @@ pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> 
 fn is_lacking(module: &Module, inst: Value) -> bool {
     let takes_scalars =
         || module.value_operands(inst).next().is_some_and(|first| module.as_scalar(module[first].ty).is_some());
-    match module[inst].op {
+    match operation_of(module, inst) {
         Op::FOrdNotEqual | Op::FUnordEqual | Op::FUnordLessThan | Op::FUnordLessThanEqual => true,
         Op::FUnordGreaterThan | Op::FUnordGreaterThanEqual | Op::FMod | Op::SMod | Op::QuantizeToF16 => true,
         Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended | Op::OuterProduct => true,

@@ -6,10 +6,10 @@ use scoria_opt::lowering::{Formula, Rewrite};
 use scoria_spirv::{GlslStd450, Op};
 use scoria_text::Result;
 
-use super::support::{arguments, convert, lanes_of, lower};
+use super::support::{all_values, arguments, convert, lanes_of, lower};
 use crate::context::Context;
 use crate::features::Feature;
-use crate::intrinsic::Intrinsics;
+use crate::intrinsic::{Intrinsics, call_operands};
 
 /// How a function's types relate to its instruction's.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +21,13 @@ enum Typing {
     LikeFirst,
     /// Its last arguments are an offset and a count, as `uint`s.
     BitField,
+    /// Its last argument is an `int`, or a number like its result's.
+    Exponent,
+    Ratio,
+    /// It gives a `uint`.
+    Word,
+    /// It needs a feature.
+    Needs(Feature),
 }
 
 fn core(op: Op) -> Option<(&'static str, Typing)> {
@@ -28,6 +35,8 @@ fn core(op: Op) -> Option<(&'static str, Typing)> {
         Op::BitCount => return Some(("popcount", Typing::LikeFirst)),
         Op::BitFieldInsert => return Some(("insert_bits", Typing::BitField)),
         Op::BitFieldSExtract | Op::BitFieldUExtract => return Some(("extract_bits", Typing::BitField)),
+        Op::DemoteToHelperInvocation => return Some(("discard_fragment", Typing::Needs(Feature::Demotion))),
+        Op::IsHelperInvocationEXT => return Some(("simd_is_helper_thread", Typing::Needs(Feature::HelperThread))),
         Op::FRem => "fmod",
         Op::FmaKHR => "fma",
         Op::Dot => "dot",
@@ -40,8 +49,6 @@ fn core(op: Op) -> Option<(&'static str, Typing)> {
         Op::DPdx | Op::DPdxFine | Op::DPdxCoarse => "dfdx",
         Op::DPdy | Op::DPdyFine | Op::DPdyCoarse => "dfdy",
         Op::Fwidth | Op::FwidthFine | Op::FwidthCoarse => "fwidth",
-        Op::DemoteToHelperInvocation => "discard_fragment",
-        Op::IsHelperInvocationEXT => "simd_is_helper_thread",
         _ => return None,
     };
     Some((name, Typing::Same))
@@ -56,6 +63,12 @@ fn extended(function: GlslStd450) -> Option<(&'static str, Typing)> {
         GlslStd450::NMax => return Some(("precise::max", Typing::Single)),
         GlslStd450::NClamp => return Some(("precise::clamp", Typing::Single)),
         GlslStd450::FindILsb => return Some(("spvFindLsb", Typing::LikeFirst)),
+        GlslStd450::Ldexp => return Some(("ldexp", Typing::Exponent)),
+        GlslStd450::Refract => return Some(("refract", Typing::Ratio)),
+        GlslStd450::PackSnorm4x8 => return Some(("pack_float_to_snorm4x8", Typing::Word)),
+        GlslStd450::PackUnorm4x8 => return Some(("pack_float_to_unorm4x8", Typing::Word)),
+        GlslStd450::PackSnorm2x16 => return Some(("pack_float_to_snorm2x16", Typing::Word)),
+        GlslStd450::PackUnorm2x16 => return Some(("pack_float_to_unorm2x16", Typing::Word)),
         GlslStd450::Round => "round",
         GlslStd450::RoundEven => "rint",
         GlslStd450::Trunc => "trunc",
@@ -83,7 +96,6 @@ fn extended(function: GlslStd450) -> Option<(&'static str, Typing)> {
         GlslStd450::Log2 => "log2",
         GlslStd450::Sqrt => "sqrt",
         GlslStd450::InverseSqrt => "rsqrt",
-        GlslStd450::Ldexp => "ldexp",
         GlslStd450::Determinant => "determinant",
         GlslStd450::MatrixInverse => "spvInverse",
         GlslStd450::FMin | GlslStd450::SMin | GlslStd450::UMin => "min",
@@ -99,13 +111,8 @@ fn extended(function: GlslStd450) -> Option<(&'static str, Typing)> {
         GlslStd450::Normalize => "normalize",
         GlslStd450::FaceForward => "faceforward",
         GlslStd450::Reflect => "reflect",
-        GlslStd450::Refract => "refract",
         GlslStd450::FindSMsb => "spvFindSMsb",
         GlslStd450::FindUMsb => "spvFindUMsb",
-        GlslStd450::PackSnorm4x8 => "pack_float_to_snorm4x8",
-        GlslStd450::PackUnorm4x8 => "pack_float_to_unorm4x8",
-        GlslStd450::PackSnorm2x16 => "pack_float_to_snorm2x16",
-        GlslStd450::PackUnorm2x16 => "pack_float_to_unorm2x16",
         GlslStd450::UnpackSnorm4x8 => "unpack_snorm4x8_to_float",
         GlslStd450::UnpackUnorm4x8 => "unpack_unorm4x8_to_float",
         GlslStd450::UnpackSnorm2x16 => "unpack_snorm2x16_to_float",
@@ -115,16 +122,26 @@ fn extended(function: GlslStd450) -> Option<(&'static str, Typing)> {
     Some((name, Typing::Same))
 }
 
+fn function(module: &Module, inst: Value) -> Option<(&'static str, Typing)> {
+    module.glsl_inst(inst).map_or_else(|| core(module[inst].op), extended)
+}
+
 pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
+    // Most take their arguments as they are, so they change in place, and the walk below is seldom needed.
+    for inst in all_values(module) {
+        if let Some((name, Typing::Same)) = function(module, inst) {
+            let (effect, args) = (module.effect(inst), arguments(module, inst));
+            let operands = call_operands(module, name, effect, &args);
+            module.rewrite(inst, Op::ExtInst, &operands);
+        }
+    }
     let is_function =
         |module: &Module, inst: Value| core(module[inst].op).is_some() || module.glsl_inst(inst).is_some();
     lower(module, is_function, |builder, inst| {
-        match builder[inst].op {
-            Op::DemoteToHelperInvocation => context.options.require(Feature::Demotion)?,
-            Op::IsHelperInvocationEXT => context.options.require(Feature::HelperThread)?,
-            _ => {}
+        if let Some((_, Typing::Needs(feature))) = function(builder, inst) {
+            context.options.require(feature)?;
         }
-        match builder.glsl_inst(inst).map_or_else(|| core(builder[inst].op), extended) {
+        match function(builder, inst) {
             Some((name, typing)) => call(builder, inst, name, typing).map(Rewrite::Replace),
             None => Ok(formula(builder, inst).map_or(Rewrite::Keep, Rewrite::Replace)),
         }
@@ -134,11 +151,11 @@ pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> 
 fn call(builder: &mut Builder, inst: Value, name: &str, typing: Typing) -> Result<Value> {
     let (ty, effect, mut args) = (builder[inst].ty, builder.effect(inst), arguments(builder, inst));
     let count = args.len();
-    let (converted, scalar) = match (typing, builder.glsl_inst(inst)) {
-        (Typing::Single, _) => (0..count, Scalar::F32),
-        (Typing::BitField, _) => (count.saturating_sub(2)..count, Scalar::U32),
-        (_, Some(GlslStd450::Ldexp)) => (1..count, Scalar::I32),
-        (_, Some(GlslStd450::Refract)) => (2..count, lanes_of(builder, ty)?.0),
+    let (converted, scalar) = match typing {
+        Typing::Single => (0..count, Scalar::F32),
+        Typing::BitField => (count.saturating_sub(2)..count, Scalar::U32),
+        Typing::Exponent => (1..count, Scalar::I32),
+        Typing::Ratio => (2..count, lanes_of(builder, ty)?.0),
         _ => (0..0, Scalar::Bool),
     };
     for arg in args.get_mut(converted).into_iter().flatten() {
@@ -146,7 +163,7 @@ fn call(builder: &mut Builder, inst: Value, name: &str, typing: Typing) -> Resul
     }
     let own_type = match (typing, args.first()) {
         (Typing::Single | Typing::LikeFirst, Some(&first)) => builder[first].ty,
-        _ if name.starts_with("pack_") => Type::U32,
+        (Typing::Word, _) => Type::U32,
         _ => return Ok(builder.intrinsic(name, effect, ty, &args)),
     };
     let result = builder.intrinsic(name, Effect::Pure, own_type, &args);

@@ -13,9 +13,10 @@ use crate::features::Feature;
 use crate::intrinsic::{Intrinsics, spelling};
 
 pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
-    if module.ext_sets().any(|set| set != ExtSet::GLSL) {
-        drop_annotations(module);
+    if module.ext_sets().all(|set| set == ExtSet::GLSL) {
+        return Ok(());
     }
+    drop_annotations(module);
     lower(module, is_printf, |builder, inst| {
         match context.options.require(Feature::Logging) {
             Ok(()) => log(builder, inst)?,

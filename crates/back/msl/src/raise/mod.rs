@@ -36,11 +36,7 @@ const PASSES: &[Pass] = &[
     // Operations become Metal's. Some of them need more resources, or more built-in inputs.
     arithmetic::run,
     precise::run,
-    images::input_attachments::run,
-    images::combined_samplers::run,
-    images::types::run,
-    images::linear_atomics::run,
-    images::operations::run,
+    images::run,
     atomics::run,
     barriers::run,
     subgroups::run,

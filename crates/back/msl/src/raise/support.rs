@@ -37,6 +37,15 @@ pub(super) fn lower(
     outcome
 }
 
+/// For an expression on specialization constants, that of its operation.
+pub(super) fn operation_of(module: &Module, value: Value) -> Op {
+    let op = module[value].op;
+    if op != Op::SpecConstantOp {
+        return op;
+    }
+    module.operands(value).first().and_then(|inner| inner.literal()).map_or(op, |inner| Op(inner as u16))
+}
+
 pub(super) fn class_of(module: &Module, inst: Value) -> Option<Class> {
     module[inst].op.info().map(|info| info.class)
 }

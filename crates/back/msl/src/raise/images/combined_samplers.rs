@@ -11,7 +11,7 @@ use crate::bind::{Kind, Origin, Resource};
 use crate::context::Context;
 use crate::raise::support::{load_at, lower, name_of, named_variable, pointee};
 
-pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
+pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
     let mut samplers: FxHashMap<Value, Value> = FxHashMap::default();
     for resource in std::mem::take(&mut context.resources) {
         context.resources.push(resource.clone());

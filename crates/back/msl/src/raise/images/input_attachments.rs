@@ -14,7 +14,7 @@ use crate::features::Feature;
 use crate::raise::support::{lower, name_of, named_variable, pointee};
 use crate::unsupported;
 
-pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
+pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
     if !context.options.framebuffer_fetch {
         return Ok(());
     }

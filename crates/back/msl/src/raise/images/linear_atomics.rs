@@ -17,7 +17,7 @@ use crate::raise::support::{chain, convert, lower, name_of, named_variable, poin
 const ALIGNMENT_ID: u32 = 65_535;
 const TEXEL_BYTES: i32 = 4;
 
-pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
+pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
     let Err(too_old) = context.options.require(Feature::TextureAtomic) else { return Ok(()) };
     let (mut buffers, mut alignment) = (FxHashMap::<Value, Value>::default(), None);
     lower(

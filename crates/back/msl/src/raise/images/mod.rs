@@ -1,18 +1,31 @@
 //! Images and samplers.
 
-pub(super) mod combined_samplers;
-pub(super) mod input_attachments;
-pub(super) mod linear_atomics;
-pub(super) mod operations;
+mod combined_samplers;
+mod input_attachments;
+mod linear_atomics;
+mod operations;
 mod sampling;
 mod texture;
-pub(super) mod types;
+mod types;
 
-use scoria_ir::{Module, Value};
+use scoria_ir::{Module, TypeKind, Value};
 use scoria_spirv::Op;
+use scoria_text::Result;
 
 pub(crate) use self::types::Textures;
 use super::support::is_chain;
+use crate::context::Context;
+
+pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
+    if module.types().any(|ty| matches!(module[ty], TypeKind::Image(_))) {
+        input_attachments::run(module, context)?;
+        combined_samplers::run(module, context)?;
+        types::run(module, context)?;
+        linear_atomics::run(module, context)?;
+        operations::run(module, context)?;
+    }
+    Ok(())
+}
 
 /// The variable that an image, or a pointer to one, comes from, and its index there if that is an array.
 fn descriptor_of(module: &Module, mut value: Value) -> Option<(Value, Option<Value>)> {

@@ -15,7 +15,7 @@ use crate::raise::barriers::ordered;
 use crate::raise::support::{class, class_of, convert, lower, swizzle, widen};
 use crate::unsupported;
 
-pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
+pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
     let is_about_texels = |module: &Module, inst: Value| match class_of(module, inst) {
         Some(Class::Image) => !matches!(module[inst].op, Op::Image | Op::SampledImage),
         Some(Class::Atomic) => module.arg(inst, 0).is_some_and(|it| class(module, it) == Some(StorageClass::Image)),

@@ -37,7 +37,7 @@ struct Usage {
     writes: bool,
 }
 
-pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
+pub(super) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
     let variables: Vec<Value> =
         context.resources.iter().filter(|it| it.kind == Kind::Texture).map(|it| it.variable).collect();
     let usages = if variables.is_empty() { FxHashMap::default() } else { usages(module, context) };

@@ -3,7 +3,7 @@
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Builder, Effect, Module, Type, Value, Values};
 use scoria_opt::lowering::{Formula, Rewrite, origin, prepend_to_entry};
-use scoria_spirv::{BuiltIn, Decoration, GlslStd450, Op, StorageClass};
+use scoria_spirv::{BuiltIn, Decoration, ExecutionModel, GlslStd450, Op, StorageClass};
 use scoria_text::Result;
 
 use super::locations::user_attribute;
@@ -49,6 +49,9 @@ fn method(module: &Module, inst: Value) -> Option<&'static str> {
 }
 
 pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
+    if context.stage != ExecutionModel::Fragment {
+        return Ok(());
+    }
     let mut interpolants: Vec<Interpolant> = Vec::new();
     lower(
         module,
