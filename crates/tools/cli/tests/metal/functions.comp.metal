@@ -17,7 +17,7 @@ struct Settings {
 };
 
 static inline void publish(uint value, device Counts& counts, thread uint& gl_LocalInvocationIndex, constant uint* spvBufferSizeConstants) {
-    counts.values[gl_LocalInvocationIndex] = value + uint(int(spvBufferSizeConstants[0] / 4u));
+    counts.values[gl_LocalInvocationIndex] = value + spvBufferSizeConstants[0] / 4u;
 }
 
 static inline spvArray<uint, 2> swapped(spvArray<uint, 2> pair) {
@@ -25,7 +25,8 @@ static inline spvArray<uint, 2> swapped(spvArray<uint, 2> pair) {
 }
 
 static inline void gather(thread uint& total, constant Settings& settings, threadgroup uint (&tile)[8], thread uint& calls) {
-    for (int i = 0; i < 8; total += tile[i] * settings.bias_1, i++) {
+    for (int i = 0; i < 8; i++) {
+        total += tile[i] * settings.bias_1;
     }
     calls++;
 }

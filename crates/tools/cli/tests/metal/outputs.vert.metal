@@ -16,11 +16,10 @@ static inline void shade(thread float3& place_1, thread float& size, thread Surf
         gl_Position.y = -gl_Position.y;
         return;
     }
-    float _1 = size;
-    gl_CullDistance[0] = _1;
-    gl_ClipDistance[0] = _1;
-    float _2 = float(gl_InstanceIndex);
-    surface.turn = float2x2(float2(_2, 0.0f), float2(0.0f, _2));
+    gl_CullDistance[0] = size;
+    gl_ClipDistance[0] = size;
+    float _1 = float(gl_InstanceIndex);
+    surface.turn = float2x2(float2(_1, 0.0f), float2(0.0f, _1));
     surface.draw = gl_DrawID;
     gl_Position.y = -gl_Position.y;
 }
@@ -56,8 +55,7 @@ vertex main0_out main0(
     float gl_CullDistance[1] = {};
     float gl_ClipDistance[1] = {};
     gl_ViewIndex = int(spvViewMask[0] + (spvInstanceIndex - spvBaseInstance) % spvViewMask[1]);
-    uint _3 = spvBaseInstance;
-    gl_InstanceIndex = int(_3 + (spvInstanceIndex - _3) / spvViewMask[1]);
+    gl_InstanceIndex = int(spvBaseInstance + (spvInstanceIndex - spvBaseInstance) / spvViewMask[1]);
     gl_DrawID = int(spvDrawIndex[0]);
     shade(place_1, size, surface, gl_ViewIndex, gl_InstanceIndex, gl_DrawID, out.gl_Position, gl_CullDistance, gl_ClipDistance, in.place);
     out.surface_turn_0 = surface.turn[0];

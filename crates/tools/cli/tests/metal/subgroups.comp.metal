@@ -31,46 +31,41 @@ kernel void main0(
     int _3 = value;
     int sum = 0;
     uint4 _4 = spvBallot(true);
-    uint _5 = gl_SubgroupSize;
-    uint _6 = gl_SubgroupLocalInvocationId;
-    uint _7 = _6 - _6 % 2u;
+    uint _5 = gl_SubgroupLocalInvocationId - gl_SubgroupLocalInvocationId % 2u;
     for (uint i = 0u; i < 2u; i++) {
-        uint _8 = _7 + i;
-        int _9 = simd_shuffle(_3, ushort(_8));
-        if (_8 < _5 && spvBallotBit(_4, _8)) {
-            sum += _9;
+        uint _6 = _5 + i;
+        int _7 = simd_shuffle(_3, ushort(_6));
+        if (_6 < gl_SubgroupSize && spvBallotBit(_4, _6)) {
+            sum += _7;
         }
     }
     data.results[_1][0] = int4(_2, sum, quad_max(value), quad_shuffle_xor(value, ushort(3)));
-    int _10 = value;
-    data.results[at][1] = int4(simd_all(_10 == simd_broadcast_first(_10)) ? 1 : 0, bool(simd_xor(ushort(value > 0))) ? 1 : 0, int(gl_SubgroupGtMask.x), int(gl_SubgroupID));
+    int _8 = value;
+    data.results[at][1] = int4(simd_all(_8 == simd_broadcast_first(_8)) ? 1 : 0, bool(simd_xor(ushort(value > 0))) ? 1 : 0, int(gl_SubgroupGtMask.x), int(gl_SubgroupID));
     if (at % 3u != 0u) {
-        uint _11 = at;
-        int _12 = value;
+        uint _9 = at;
+        int _10 = value;
         int min_1 = 2147483647;
-        uint4 _13 = spvBallot(true);
-        uint _14 = gl_SubgroupLocalInvocationId + 1u;
-        uint _15 = gl_SubgroupSize;
-        for (uint i_1 = 0u; i_1 < _15; i_1++) {
-            uint _16 = i_1;
-            int _17 = simd_shuffle(_12, ushort(_16));
-            if (_16 < _14 && spvBallotBit(_13, _16)) {
-                min_1 = min(min_1, _17);
+        uint4 _11 = spvBallot(true);
+        uint _12 = gl_SubgroupLocalInvocationId + 1u;
+        for (uint i_1 = 0u; i_1 < gl_SubgroupSize; i_1++) {
+            uint _13 = i_1;
+            int _14 = simd_shuffle(_10, ushort(_13));
+            if (_13 < _12 && spvBallotBit(_11, _13)) {
+                min_1 = min(min_1, _14);
             }
         }
-        int _18 = min_1;
-        int _19 = value;
+        int _15 = min_1;
+        int _16 = value;
         int and_1 = -1;
-        uint4 _20 = spvBallot(true);
-        uint _21 = gl_SubgroupLocalInvocationId;
-        uint _22 = gl_SubgroupSize;
-        for (uint i_2 = 0u; i_2 < _22; i_2++) {
-            uint _23 = i_2;
-            int _24 = simd_shuffle(_19, ushort(_23));
-            if (_23 < _21 && spvBallotBit(_20, _23)) {
-                and_1 &= _24;
+        uint4 _17 = spvBallot(true);
+        for (uint i_2 = 0u; i_2 < gl_SubgroupSize; i_2++) {
+            uint _18 = i_2;
+            int _19 = simd_shuffle(_16, ushort(_18));
+            if (_18 < gl_SubgroupLocalInvocationId && spvBallotBit(_17, _18)) {
+                and_1 &= _19;
             }
         }
-        data.results[_11][2] = int4(_18, and_1, int(spvBallotCount(spvBallot(value < 0) & spvLanesBelow(gl_SubgroupLocalInvocationId + 1u))), simd_is_first() ? 1 : 0);
+        data.results[_9][2] = int4(_15, and_1, int(spvBallotCount(spvBallot(value < 0) & spvLanesBelow(gl_SubgroupLocalInvocationId + 1u))), simd_is_first() ? 1 : 0);
     }
 }

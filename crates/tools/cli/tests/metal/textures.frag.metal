@@ -6,10 +6,9 @@ using namespace metal;
 inline uint2 spvTexelBufferCoord(uint index) { return uint2(index % 4096u, index / 4096u); }
 
 static inline float lit(depth2d<float> shadow, sampler comparer, thread float4& place) {
-    float4 _1 = place;
-    float3 _2 = _1.xyw;
-    float _3 = _2.z;
-    return shadow.sample_compare(comparer, _2.xy / float2(_3, _3), _1.z / _3);
+    float3 _1 = place.xyw;
+    float _2 = _1.z;
+    return shadow.sample_compare(comparer, _1.xy / float2(_2, _2), place.z / _2);
 }
 
 struct main0_in {
@@ -37,14 +36,13 @@ fragment main0_out main0(
     sampler rampSmplr [[sampler(5)]],
     float4 gl_FragCoord [[position]]) {
     main0_out out = {};
-    float3 _4 = in.place.xyz;
-    float _5 = lit(shadow, comparer, in.place);
-    float3 _6 = in.place.xyz;
-    out.colour = layers.sample(layersSmplr, _4.xy, uint(max(rint(_4.z), 0.0f)), level(2.0f), int2(1, -1)) * _5 * ramp.sample_compare(rampSmplr, float2(_6.x, 0.5f), _6.z);
-    int _7 = in.which;
-    out.colour += sky[_7].sample(skySmplr[_7], in.place.xyz, gradientcube(dfdx(in.place.xyz), dfdy(in.place.xyz)));
-    float2 _8 = in.place.xy;
-    out.colour += float4(photo.gather(photoSmplr, _8, int2(0), component::y).w, photo.gather(photoSmplr, _8, int2(2, 0), component::y).w, photo.gather(photoSmplr, _8, int2(0, 2), component::y).w, photo.gather(photoSmplr, _8, int2(2), component::y).w) + float4(float(table.read(spvTexelBufferCoord(uint(in.which))).x));
+    float3 _3 = in.place.xyz;
+    float _4 = lit(shadow, comparer, in.place);
+    float3 _5 = in.place.xyz;
+    out.colour = layers.sample(layersSmplr, _3.xy, uint(max(rint(_3.z), 0.0f)), level(2.0f), int2(1, -1)) * _4 * ramp.sample_compare(rampSmplr, float2(_5.x, 0.5f), _5.z);
+    out.colour += sky[in.which].sample(skySmplr[in.which], in.place.xyz, gradientcube(dfdx(in.place.xyz), dfdy(in.place.xyz)));
+    float2 _6 = in.place.xy;
+    out.colour += float4(photo.gather(photoSmplr, _6, int2(0), component::y).w, photo.gather(photoSmplr, _6, int2(2, 0), component::y).w, photo.gather(photoSmplr, _6, int2(0, 2), component::y).w, photo.gather(photoSmplr, _6, int2(2), component::y).w) + float4(float(table.read(spvTexelBufferCoord(uint(in.which))).x));
     trace.write(out.colour, uint2(int2(photo.get_width(0u), photo.get_height(0u)) - int2(gl_FragCoord.xy)));
     return out;
 }
