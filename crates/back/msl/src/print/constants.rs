@@ -25,7 +25,7 @@ pub(super) fn literal(module: &Module, ty: Type, bits: u64) -> Result<Expr> {
         (Scalar::F32, _) => Expr::format(format_args!("as_type<float>({bits:#x}u)")),
         (_, Some(value)) if value.is_finite() => Expr::format(format_args!("half({value:?}f)")),
         (_, Some(_)) => Expr::format(format_args!("as_type<half>(ushort({bits:#x}))")),
-        _ => integer_literal(scalar, bits, &name),
+        _ => integer_literal(scalar, bits, name),
     })
 }
 
