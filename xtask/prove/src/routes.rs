@@ -10,8 +10,8 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use scoria::{Compiler, GlslDialect, Hlsl, Module, Options, Source, Target, ToGlslOptions, ToHlslOptions};
-use scoria_cpu::{Descriptor, Resources};
-use scoria_spirv::ExecutionModel;
+use scoria_cpu::{Descriptor, Place, Resources};
+use scoria_spirv::{BuiltIn, ExecutionModel};
 
 use crate::compare::{Trial, load, output_of};
 use crate::metal::Metal;
@@ -56,6 +56,8 @@ enum Reach {
     /// It was compiled, but is not a compute shader with resources that the route can bind.
     Compiled,
     Refused(String),
+    /// The tool that would check it lacks this.
+    Beyond(String),
 }
 
 impl Reach {
@@ -104,16 +106,23 @@ impl Routes {
 
     pub(crate) fn report(self, is_verbose: bool) {
         let tally = self.tally.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut totals: BTreeMap<Route, [usize; 3]> = BTreeMap::new();
+        let mut totals: BTreeMap<Route, [usize; 4]> = BTreeMap::new();
         for ((route, reach), count) in tally {
-            let column = [Reach::Ran, Reach::Compiled].iter().position(|known| *known == reach).unwrap_or(2);
+            let column = match reach {
+                Reach::Ran => 0,
+                Reach::Compiled => 1,
+                Reach::Refused(_) => 2,
+                Reach::Beyond(_) => 3,
+            };
             totals.entry(route).or_default()[column] += count;
-            if let (Reach::Refused(why), true) = (reach, is_verbose) {
+            if let (Reach::Refused(why) | Reach::Beyond(why), true) = (reach, is_verbose) {
                 println!("{count:6} {route:?}: {why}");
             }
         }
-        for (route, [ran, compiled, refused]) in totals {
-            println!("{route:?}: {ran} ran the same, {compiled} only compiled, {refused} were refused by name");
+        for (route, [ran, compiled, refused, beyond]) in totals {
+            println!(
+                "{route:?}: {ran} ran the same, {compiled} only compiled, {refused} refused by name, {beyond} beyond the checker"
+            );
         }
     }
 
@@ -148,8 +157,14 @@ impl Routes {
         }
         let opengl = self.tools()?.opengl.lock().unwrap_or_else(PoisonError::into_inner);
         let mut resources = trial.inputs().clone();
-        let ran = opengl.run(&glsl, stage, &mut resources).map_err(|error| format!("{error:#}"))?;
-        if ran { trial.check_resources(&resources).map(|()| Reach::Ran) } else { Ok(Reach::Compiled) }
+        match opengl.run(&glsl, stage, &mut resources).map_err(|error| format!("{error:#}")) {
+            Ok(true) => trial.check_resources(&resources).map(|()| Reach::Ran),
+            Ok(false) => Ok(Reach::Compiled),
+            Err(why) if why.contains("' unsupported in") || why.contains("Too many") => {
+                Ok(Reach::Beyond("an extension or a limit of the driver".to_owned()))
+            }
+            Err(why) => Err(why),
+        }
     }
 
     fn tools(&self) -> Result<&Tools, String> {
@@ -157,10 +172,15 @@ impl Routes {
     }
 
     fn run_hlsl(&self, reader: Reader, hlsl: &Hlsl, stage: ExecutionModel, trial: &Trial) -> Result<Reach, String> {
+        if let Some(what) = beyond_reader(reader, &hlsl.source) {
+            return Ok(Reach::Beyond(what.to_owned()));
+        }
         let mut inputs = trial.inputs().clone();
-        let Some(text) = with_vulkan_places(hlsl, &mut inputs) else { return Ok(Reach::Compiled) };
+        let Some(text) = with_vulkan_places(hlsl, &mut inputs) else {
+            return Ok(Reach::Beyond("a draw's bases, or components".to_owned()));
+        };
         let back = self.read_back(reader, &Source::new(&format!("back.{}.hlsl", extension(stage)), text))?;
-        trial.check_on(&load(&back)?, &inputs).map(|()| Reach::Ran)
+        trial.check_on(&load(&back)?, &inputs, place_in_hlsl).map(|()| Reach::Ran)
     }
 
     fn read_back(&self, reader: Reader, source: &Source) -> Result<Vec<u32>, String> {
@@ -182,6 +202,36 @@ impl Routes {
         };
         run().map_err(|error| error.to_string())?
     }
+}
+
+/// Direct3D has no point size, and blends with a second source at the next target.
+fn place_in_hlsl(place: Place) -> Option<Place> {
+    match place {
+        Place::BuiltIn { built_in: BuiltIn::PointSize, .. } => None,
+        Place::Location { location, component, index } => {
+            Some(Place::Location { location: location + index, component, index: 0 })
+        }
+        _ => Some(place),
+    }
+}
+
+/// What a reader is known to get wrong or to lack, if the source has it.
+fn beyond_reader(reader: Reader, source: &str) -> Option<&'static str> {
+    let any_line = |words: [&str; 2]| source.lines().any(|line| words.iter().all(|word| line.contains(word)));
+    let measures_bytes = |line: &str| {
+        let buffer = line.trim_start().split_once(".GetDimensions(").map(|(buffer, _)| buffer);
+        buffer.is_some_and(|buffer| source.contains(&format!("ByteAddressBuffer {buffer} ")))
+    };
+    let limits = match reader {
+        Reader::Scoria => vec![(any_line([".Interlocked", "64("]), "64-bit atomics on bytes")],
+        Reader::Glslang => vec![
+            (source.contains("NonUniformResourceIndex"), "NonUniformResourceIndex"),
+            (any_line(["Buffer", "] : register("]), "arrays of buffers"),
+            (source.contains("] : TEXCOORD"), "locations for arrays"),
+            (source.lines().any(measures_bytes), "a buffer's size in bytes"),
+        ],
+    };
+    limits.into_iter().find(|(is_present, _)| *is_present).map(|(_, what)| what)
 }
 
 fn extension(stage: ExecutionModel) -> &'static str {

@@ -206,7 +206,12 @@ impl<'m> Printer<'m> {
             (_, Op::Variable | Op::FunctionParameter) => self.names.value(root),
             (_, op) => return Err(unsupported(format_args!("a pointer that comes from {op}"))),
         };
-        if chain.is_non_uniform && module.decoration(root, scoria_spirv::Decoration::Binding).is_some() {
+        let is_descriptor = shading::descriptor_of(module, root).is_some();
+        if is_descriptor && chain.indices.iter().take(chain.array_levels(module)).any(|&index| !module.is_global(index))
+        {
+            self.require("an index into descriptors that is not constant", GPU_SHADER_5)?;
+        }
+        if chain.is_non_uniform && is_descriptor {
             for index in path.split_off(..chain.array_levels(module).min(path.len())).into_iter().flatten() {
                 let index = index.value().map(|index| shading::index(self, index)).transpose()?;
                 expr = expr.index(&self.non_uniform(index.unwrap_or(Expr::atom("0")))?);

@@ -8,9 +8,10 @@ use scoria_spirv::{Decoration, ExecutionModel, StorageClass};
 use scoria_text::shading::{has, number};
 use scoria_text::{Language, Result, held_type};
 
+use crate::Error;
 use crate::built_ins::holds_built_ins;
 use crate::features::{
-    ALWAYS, ENHANCED_LAYOUTS, MESH, NEVER, Needs, SAMPLE_INTERPOLATION, STAGE_BLOCKS, since, vulkan,
+    ALWAYS, DESKTOP, ENHANCED_LAYOUTS, MESH, NEVER, Needs, SAMPLE_INTERPOLATION, STAGE_BLOCKS, since, vulkan,
 };
 use crate::printer::Printer;
 
@@ -49,6 +50,13 @@ pub(crate) fn is_stage_block(module: &Module, ty: Type) -> bool {
     })
 }
 
+/// Whether `ty` is an array of structs, or a struct with an array or a struct in it.
+fn nests_struct(module: &Module, ty: Type) -> bool {
+    let is_aggregate = |ty: Type| module.strip_arrays(ty) != ty || module.struct_data(ty).is_some();
+    let data = module.struct_data(module.strip_arrays(ty));
+    data.is_some_and(|data| module.strip_arrays(ty) != ty || data.members.iter().any(|member| is_aggregate(member.ty)))
+}
+
 impl Printer<'_> {
     pub(crate) fn declare_stage_variables(&mut self) -> Result<()> {
         let module = self.module;
@@ -74,6 +82,7 @@ impl Printer<'_> {
             Some(vertex) => format!("[]{}", self.dimensions(vertex)?),
             None => self.dimensions(whole)?,
         };
+        self.check_shape(variable)?;
         let mut decorations = module.decorations(variable).to_vec();
         let Some(data) = module.struct_data(element).filter(|_| is_stage_block(module, element)) else {
             let (qualifiers, precision) =
@@ -105,6 +114,28 @@ impl Printer<'_> {
         }
         let qualifiers = self.stage_qualifiers(&decorations, class)?;
         self.declarations.add(&format!("{qualifiers}{direction} {block} {{\n{members}}}{instance}{dimensions};"));
+        Ok(())
+    }
+
+    /// Refuses the aggregates that only some kinds of GLSL pass between stages.
+    fn check_shape(&mut self, variable: Value) -> Result<()> {
+        let (module, whole) = (self.module, held_type(self.module, variable));
+        let own = module.part_type(whole, 0).filter(|_| is_per_vertex(module, variable)).unwrap_or(whole);
+        let element = module.strip_arrays(own);
+        let Some(data) = module.struct_data(element) else { return Ok(()) };
+        let is_block = is_stage_block(module, element);
+        let is_too_deep = if is_block {
+            data.members.iter().any(|it| nests_struct(module, it.ty))
+        } else {
+            nests_struct(module, own)
+        };
+        if is_too_deep {
+            self.require("a struct in or around another aggregate, between stages,", DESKTOP)?;
+        }
+        let has_places = data.members.iter().any(|member| has(&member.decorations, Decoration::Location));
+        if is_block && element != own && has_places && !self.options.vulkan {
+            return Err(Error::new("an array of blocks whose members have locations needs Vulkan GLSL"));
+        }
         Ok(())
     }
 

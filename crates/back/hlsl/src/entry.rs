@@ -188,7 +188,9 @@ impl Printer<'_> {
             self.names.set_value(variable, Expr::atom(name));
         }
         let (declaration, place) = (self.declaration(variable)?, self.names.value(variable));
-        self.declarations.add(&format!("static {declaration};"));
+        // Code may write only part of an output, and all of it is copied.
+        let start = if side.is_input { String::new() } else { format!(" = {}", self.zero_of(whole)?) };
+        self.declarations.add(&format!("static {declaration}{start};"));
 
         let mut location = number(&decorations, Decoration::Location).unwrap_or(0);
         let mut part = Part { name: place.to_string(), place, ty: whole, decorations, is_per_vertex: false };

@@ -244,7 +244,7 @@ impl Access<'_> {
         let (Some((scalar, count)), None) = (self.builder.lanes(located.ty), located.lane_stride) else {
             let has_parts =
                 self.builder.part_type(located.ty, 0).is_some() || self.builder.struct_data(located.ty).is_some();
-            return if has_parts { Ok(None) } else { Err("a pointer in a buffer that is read by offset") };
+            return if has_parts { Ok(None) } else { Err("a buffer reference in a buffer that is read by offset") };
         };
         Ok(match (self.addressing, scalar.width()) {
             (Addressing::Bytes, 32) => Some(self.builder.lanes_type(Scalar::U32, count)),

@@ -1,6 +1,6 @@
 //! Running a reference module and others on the same seeded inputs, and comparing what they leave.
 
-use scoria_cpu::{Descriptor, Error, Outputs, Report, Resources, Settings};
+use scoria_cpu::{Descriptor, Error, Outputs, Place, Report, Resources, Settings};
 use scoria_ir::Module;
 use scoria_ir::eval::Scalar;
 use scoria_spirv::ExecutionModel;
@@ -88,11 +88,17 @@ impl Trial {
 
     /// Runs `module`, and says how it differs from the reference.
     pub(crate) fn check(&self, module: &Module) -> Result<(), String> {
-        self.check_on(module, self.inputs())
+        self.check_on(module, self.inputs(), Some)
     }
 
-    /// The same, where `inputs` are the reference's and some more in later sets.
-    pub(crate) fn check_on(&self, module: &Module, inputs: &Resources) -> Result<(), String> {
+    /// The same, where `inputs` are the reference's and some more in later sets. `moved` says where each output
+    /// is now, if anywhere.
+    pub(crate) fn check_on(
+        &self,
+        module: &Module,
+        inputs: &Resources,
+        moved: fn(Place) -> Option<Place>,
+    ) -> Result<(), String> {
         let (found, expected) = (run(module, self.seed, inputs).map_err(|error| error.to_string())?, &self.expected);
         if let Some(finding) = found.report.findings.first() {
             return Err(finding.to_string());
@@ -102,13 +108,13 @@ impl Trial {
             return Err("it discards or prints otherwise".to_owned());
         }
         for (port, wanted) in &expected.outputs.values {
+            let Some(place) = moved(port.place) else { continue };
+            // Languages differ on whether a built-in is signed.
+            let values = found.outputs.values.iter().find(|(other, _)| other.place == place).map(|(_, values)| values);
             for (invocation, wanted) in
                 wanted.iter().enumerate().filter_map(|(invocation, bits)| Some((invocation, (*bits)?)))
             {
-                let bits = found
-                    .outputs
-                    .values
-                    .get(port)
+                let bits = values
                     .and_then(|values| values[invocation])
                     .ok_or_else(|| format!("{:?} is not written", port.place))?;
                 agree(port.scalar, wanted, bits)
