@@ -99,7 +99,7 @@ impl Case {
             input_seed,
             source: Source::new("generated.comp", program.text),
             vulkan_minor: seed as u32 % 2 * 3,
-            takes_slow_routes: seed % 20 == 0 || seed % 20 == 11,
+            takes_slow_routes: matches!(seed % 20, 0 | 11),
         }
     }
 
