@@ -102,6 +102,7 @@ impl<'m> Printer<'m> {
         _ = writeln!(code, "static inline {result} {}({}) {{", self.names.function(function), parameters.join(", "));
         code.push_str(&print_body(self, function)?);
         code.push_str("}\n\n");
+        self.names.end_function();
         Ok(())
     }
 

@@ -5,12 +5,12 @@
 layout(local_size_x = 1) in;
 layout(set = 0, binding = 0) uniform Inline { vec4 tint; uint which; } settings;
 layout(set = 0, binding = 2) buffer Floats { float values[]; } floats[2];
-layout(set = 0, binding = 2) buffer Words { uint values[]; } words[2];
+layout(set = 0, binding = 2) buffer Words { uint values[]; } words[];
 layout(set = 1, binding = 0) uniform texture2D pictures[];
 layout(set = 2, binding = 0) readonly buffer Scale { float factor; } scale;
 layout(push_constant) uniform Push { uint at; } push;
 
 void main() {
     floats[0].values[push.at] = texelFetch(pictures[settings.which], ivec2(0), 0).x * settings.tint.w * scale.factor;
-    words[1].values[0] = words[1].values.length();
+    words[push.at].values[0] = words[push.at].values.length();
 }

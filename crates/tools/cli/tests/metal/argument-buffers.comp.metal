@@ -47,5 +47,5 @@ kernel void main0(
     device Words* const thread* words = words_moved;
     const device array<texture2d<float>, 1000>& pictures = spvDescriptorSet1.pictures;
     floats[0]->values[push.at] = pictures[settings.which].read(uint2(0u), 0u).x * settings.tint[3] * scale.factor;
-    words[1]->values[0] = spvBufferSizeConstants[3] / 4u;
+    words[push.at]->values[0] = spvBufferSizeConstants[2u + push.at] / 4u;
 }

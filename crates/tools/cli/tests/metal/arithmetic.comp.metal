@@ -50,13 +50,13 @@ static inline int spvModulo(int a, int b) {
     return _1 != 0 && (_1 ^ b) < 0 ? _1 + b : _1;
 }
 
-static inline float spvModulo_1(float a_1, float b_1) {
-    return a_1 - b_1 * floor(a_1 / b_1);
+static inline float spvModulo_1(float a, float b) {
+    return a - b * floor(a / b);
 }
 
-static inline ResType spvModf(float2 a_2) {
-    float2 _2 = trunc(a_2);
-    return ResType{select(a_2 - _2, float2(0.0f), a_2 == _2), _2};
+static inline ResType spvModf(float2 a) {
+    float2 _2 = trunc(a);
+    return ResType{select(a - _2, float2(0.0f), a == _2), _2};
 }
 
 kernel void main0(

@@ -41,8 +41,8 @@ kernel void main0(
     uint thread_1 = gl_LocalInvocationIndex;
     tile[thread_1] = counts.values[thread_1] * SCALE;
     threadgroup_barrier(mem_flags::mem_threadgroup);
-    uint total_1 = 0u;
-    gather(total_1, settings, tile, calls);
-    spvArray<uint, 2> _1 = swapped(spvArray<uint, 2>{{total_1, calls}});
+    uint total = 0u;
+    gather(total, settings, tile, calls);
+    spvArray<uint, 2> _1 = swapped(spvArray<uint, 2>{{total, calls}});
     publish(_1.items[thread_1 & 1u], counts, gl_LocalInvocationIndex, spvBufferSizeConstants);
 }

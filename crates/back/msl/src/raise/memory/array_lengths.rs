@@ -21,8 +21,7 @@ pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> R
             let unknown = || unsupported("the length of an array in a buffer that has no index of its own");
             let block = builder.arg(inst, 0).ok_or_else(unknown)?;
             let resource = context.resources.iter().find(|resource| resource.variable == origin(builder, block));
-            let Size { table, slot } =
-                resource.filter(|it| it.count != Count::Unsized).and_then(|it| it.size).ok_or_else(unknown)?;
+            let Size { table, slot } = resource.and_then(|resource| resource.size).ok_or_else(unknown)?;
             let members = context.layout.members(pointee(builder, block));
             let array = builder.part_type(pointee(builder, block), members.len().saturating_sub(1) as u32);
             let (last, array) = members.last().zip(array).ok_or_else(unknown)?;
@@ -49,7 +48,10 @@ fn assign_slots(context: &mut Context<'_>) {
     let mut next = context.slots.next_buffer;
     for (argument_buffer, slot) in context.slots.all() {
         for &user in &slot.users {
-            let Some(size) = &mut context.resources[user].size else { continue };
+            let size = &mut context.resources[user].size;
+            // No one knows how many slots it would take.
+            size.take_if(|_| slot.count == Count::Unsized);
+            let Some(size) = size else { continue };
             size.slot = slot.index;
             if argument_buffer.is_some() && !context.options.sizes_in_argument_buffers {
                 size.slot = next;

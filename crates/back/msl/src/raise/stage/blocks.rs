@@ -42,8 +42,7 @@ pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> R
         let index = builder.as_u32(member).unwrap_or(0);
         let variable = *variables.entry((block, index)).or_insert_with(|| member_variable(builder, block, index));
         *context.used.entry(variable) = true;
-        let deeper = deeper.to_vec();
-        Ok(Rewrite::Replace(chain(builder, variable, &deeper)))
+        Ok(Rewrite::Replace(chain(builder, variable, deeper)))
     })
 }
 
