@@ -93,6 +93,7 @@ impl Dialect for Hlsl<'_> {
     }
 
     fn rules(&self, _: Option<Version>) -> Rules {
-        Rules { expands_before_pasting: self.0.expands_before_pasting, ..Rules::default() }
+        let (expands_before_pasting, has_cpp_extensions) = (self.0.expands_before_pasting, !self.0.follows_glslang());
+        Rules { expands_before_pasting, has_cpp_extensions, ..Rules::default() }
     }
 }

@@ -11,7 +11,8 @@ pub enum Packing {
     Std140,
     Std430,
     Scalar,
-    /// As `Std140`, but a vector of 32 bits or fewer to a component need only be aligned to its components and keep within 16 bytes.
+    /// As `Std140`, but a vector need only be aligned to its components, unless they are 64 bits wide, and keep
+    /// within 16 bytes.
     Relaxed140,
     /// As `Std430`, likewise.
     Relaxed430,

@@ -1,6 +1,6 @@
 //! `#if` and its relatives: which groups of lines are active.
 
-use super::directive::{Kind, expect_end};
+use super::directive::{Kind, expect_end, expect_end_after_name};
 use super::{Preprocessor, expected};
 use crate::{Diagnostic, Session, Span, TokenKind};
 
@@ -101,7 +101,7 @@ impl Preprocessor<'_> {
             expected("the name of a macro", name, session);
             return None;
         }
-        expect_end(self.cursor.next_in_line(session), session);
+        expect_end_after_name(self.cursor.next_in_line(session), self.rules, session);
         Some(self.macros.find(name.symbol, &session.names).is_some())
     }
 }

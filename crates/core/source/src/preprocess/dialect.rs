@@ -27,6 +27,9 @@ pub struct Rules {
     pub file_is_number: bool,
     /// An argument beside `##` has its macros expanded first.
     pub expands_before_pasting: bool,
+    /// As in C++ compilers: `true` is 1 in `#if`, `, ## __VA_ARGS__` drops its comma when there are no arguments, and
+    /// text after the name in `#ifdef`, `#undef` or `#include` gets only a warning.
+    pub has_cpp_extensions: bool,
 }
 
 /// What `#version` says.

@@ -1,7 +1,7 @@
 //! Directives: which is which, and those that concern neither macros nor conditionals.
 
 use super::cursor::Cursor;
-use super::{Behavior, Directive, Preprocessor, Profile, Version, expected};
+use super::{Behavior, Directive, Preprocessor, Profile, Rules, Version, expected};
 use crate::{Diagnostic, IncludeKind, Session, Span, Token, TokenKind, closest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +84,15 @@ fn version(cursor: &mut Cursor, session: &mut Session) -> Option<Version> {
 pub(super) fn expect_end(token: Token, session: &mut Session) {
     if token.kind != TokenKind::End {
         expected("the end of the directive", token, session);
+    }
+}
+
+/// Checks what follows the name that is a directive's whole argument.
+pub(super) fn expect_end_after_name(token: Token, rules: Rules, session: &mut Session) {
+    match token.kind {
+        TokenKind::End => {}
+        _ if rules.has_cpp_extensions => session.diagnostics.warning(token.span, "the text after the name is ignored"),
+        _ => expect_end(token, session),
     }
 }
 
@@ -219,7 +228,7 @@ impl Preprocessor<'_> {
         if let Some((name, kind)) = delimited(self.cursor.rest()) {
             let name = name.to_owned();
             self.cursor.advance(name.len() + 2);
-            expect_end(self.cursor.next_in_line(session), session);
+            expect_end_after_name(self.cursor.next_in_line(session), self.rules, session);
             return Some((name, kind));
         }
         self.with_expanded_line(session, |this, session| {

@@ -166,6 +166,13 @@ impl Preprocessor<'_> {
         self.arguments[index].expanded = Some(start..self.scratch.len());
     }
 
+    /// Whether a part of a macro's body is `__VA_ARGS__`.
+    fn is_variadic_part(&self, id: MacroId, index: usize, first_argument: usize) -> bool {
+        let is_last = |parameter: u16| first_argument + usize::from(parameter) + 1 == self.arguments.len();
+        self.macros[id].form == Form::Function { variadic: true }
+            && matches!(self.macros.parts[index].source, Source::Verbatim(parameter) if is_last(parameter))
+    }
+
     #[inline]
     fn part_source(&self, index: usize) -> Source {
         match self.macros.parts[index].source {
@@ -214,6 +221,9 @@ impl Preprocessor<'_> {
                 if operand < end {
                     self.paste(end, name, session);
                 }
+            } else if operand < end && self.rules.has_cpp_extensions && self.is_variadic_part(id, index, first_argument)
+            {
+                self.scratch.pop_if(|last| last.kind == TokenKind::Comma);
             }
         }
         if let Some(first) = self.scratch.get_mut(start) {

@@ -177,7 +177,7 @@ impl Evaluator<'_, '_> {
                     let error = Diagnostic::error(token.span, format!("`{name}` is not a defined macro"));
                     self.session.diagnostics.push(error.help(format!("test `defined({name})` first")));
                 }
-                Some(false.into())
+                Some((self.preprocessor.rules.has_cpp_extensions && token.text(&self.session.names) == "true").into())
             }
             TokenKind::Number => Value::parse(token.text(&self.session.names)),
             _ => None,

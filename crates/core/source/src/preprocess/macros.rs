@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cursor::Cursor;
-use super::directive::expect_end;
+use super::directive::expect_end_after_name;
 use super::{Dialect, Rules, Version, expected};
 use crate::{Diagnostic, Interner, Session, Severity, Span, Symbol, Token, TokenKind};
 
@@ -168,7 +168,7 @@ impl<'a> Macros<'a> {
     pub(super) fn undefine(&mut self, cursor: &mut Cursor, rules: Rules, session: &mut Session) {
         if let Some((name, _)) = self.name_to_change(cursor, rules, session) {
             self.bindings[name.symbol.index()] = Binding::NONE;
-            expect_end(cursor.next_in_line(session), session);
+            expect_end_after_name(cursor.next_in_line(session), rules, session);
         }
     }
 

@@ -175,6 +175,7 @@ impl Dialect for Glsl {
             redefinition_is_error: true,
             file_is_number: true,
             expands_before_pasting: false,
+            has_cpp_extensions: false,
         }
     }
 }

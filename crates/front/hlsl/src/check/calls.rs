@@ -333,8 +333,17 @@ impl Front<'_> {
         {
             return Ok(self.address(argument));
         }
-        self.require_writable(argument)?;
         let is_read = self.direction(parameter) == Direction::InOut;
+        // `inout` on a resource is meant of its contents, so a global one may be passed.
+        if is_read && argument.place == Place::ReadOnly && self.types.is_resource(self.types.innermost(parameter.ty)) {
+            let resource = self.convert(argument, parameter.ty)?;
+            let copy = Term {
+                id: self.program.add(ExprKind::Convert(resource.id), self.program[resource.id].ty, self.here),
+                ..resource
+            };
+            return Ok(self.address(copy));
+        }
+        self.require_writable(argument)?;
         if argument.place != Place::Writable {
             let temporary = self.temporary(parameter.ty);
             before.extend(is_read.then(|| self.assign(temporary, argument)).transpose()?);

@@ -276,7 +276,11 @@ impl Front<'_> {
         if (is_pixel || !self.options.follows_glslang()) && (!shape.base.is_float() || shape.base == Base::Double) {
             modifiers = Modifiers::FLAT;
         }
-        let is_interpolated = if crossing.is_output { !is_pixel } else { interface.stage != ExecutionModel::Vertex };
+        let is_interpolated = match (interface.stage, crossing.is_output) {
+            (ExecutionModel::Vertex | ExecutionModel::MeshEXT, is_output) => is_output,
+            (ExecutionModel::Fragment, is_output) => !is_output,
+            _ => self.options.follows_glslang(),
+        };
         let interpolations = INTERPOLATIONS.iter().filter(|(modifier, _)| is_interpolated && modifiers.has(*modifier));
         let index = self
             .attribute_number(&port.annotations, AttributeKind::Index)

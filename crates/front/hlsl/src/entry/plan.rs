@@ -101,7 +101,9 @@ impl Front<'_> {
         let (port, direction, stage) = (parameter.port(), self.direction(parameter), interface.stage);
         let has = |modifiers| parameter.annotations.has(modifiers);
         self.here = parameter.span;
-        if let Kind::Stream(_, ty) = self.types.kind(parameter.ty) {
+        if parameter.ty == Ty::ERROR {
+            return Err(Reported);
+        } else if let Kind::Stream(_, ty) = self.types.kind(parameter.ty) {
             return self.wire(interface, output, Port { ty, ..port }).map(Passing::Stream);
         } else if has(Modifiers::UNIFORM)
             || self.holds_handles(parameter.ty)

@@ -13,7 +13,8 @@ use crate::types::{Kind, RecordId, Ty};
 
 /// The types with which a Direct3D library describes its pipeline.
 const SUBOBJECTS: &str = "StateObjectConfig GlobalRootSignature LocalRootSignature SubobjectToExportsAssociation \
-    RaytracingShaderConfig RaytracingPipelineConfig RaytracingPipelineConfig1 TriangleHitGroup ProceduralPrimitiveHitGroup";
+    RaytracingShaderConfig RaytracingPipelineConfig RaytracingPipelineConfig1 TriangleHitGroup \
+    ProceduralPrimitiveHitGroup";
 
 /// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]

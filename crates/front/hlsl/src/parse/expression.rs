@@ -270,12 +270,27 @@ impl Front<'_> {
                 Ok(self.checked(self.since(start), &arguments, |this| this.call(name, callee, &explicit, &arguments)))
             }
             Some(entity) => Ok(self.checked(self.since(start), &[], |this| this.mention(name, entity))),
+            None if self.eat(TokenKind::LeftParen) => {
+                let arguments = self.arguments()?;
+                let Some(callee) = self.function_beside_arguments(name, &arguments).filter(|_| within.is_none()) else {
+                    self.unknown_name(name, Wanted::Function, within);
+                    return Ok(self.error_term());
+                };
+                Ok(self.checked(self.since(start), &arguments, |this| this.call(name, callee, &[], &arguments)))
+            }
             None => {
-                let wanted = if self.at(TokenKind::LeftParen) { Wanted::Function } else { Wanted::Variable };
-                self.unknown_name(name, wanted, within);
+                self.unknown_name(name, Wanted::Variable, within);
                 Ok(self.error_term())
             }
         }
+    }
+
+    /// A function that is not visible, but is in the namespace of an argument's type.
+    fn function_beside_arguments(&self, name: Name, arguments: &[Term]) -> Option<Entity> {
+        let scopes = arguments.iter().filter_map(|argument| self.types.scope(argument.ty));
+        let namespaces =
+            scopes.flat_map(|scope| self.scopes.chain(scope)).filter(|it| self.scopes.record(*it).is_none());
+        namespaces.filter_map(|it| self.scopes.member(it, name.symbol)).find(|it| matches!(it, Entity::Functions(_)))
     }
 
     fn hidden_function(&mut self, name: Name, hider: Option<Entity>) -> Option<Entity> {

@@ -29,6 +29,8 @@ enum class Mode : uint { Off, On = 1u << 31 };
 
 namespace outer {
     static const int value = 1;
+    struct Box { int held; };
+    int open(Box box) { return box.held; }
     namespace inner {
         static const int value = 2;
         int both() { return value * 10 + outer::value; }
@@ -65,6 +67,7 @@ void run() {
     packed.low--;
     CHECK(packed.middle == -15 && packed.low == 0 && (packed.low = 18) == 2);
 
+    CHECK(open((outer::Box)I(4)) == 4);
     using namespace outer::inner;
     CHECK(BLUE == 6 && Color::GREEN + 1 == BLUE && uint(Mode::On) == 0x80000000 && both() == 21);
 

@@ -23,6 +23,7 @@ struct Holder {
 
 RWByteAddressBuffer choose(bool first) { return first ? bytes : grid[1][I(2)]; }
 uint next(RWStructuredBuffer<Record> buffer) { return buffer.IncrementCounter(); }
+void mark(inout RWByteAddressBuffer buffer) { buffer.Store(100, 3); }
 void count(inout int place) { InterlockedAdd(place, 5); }
 
 void run() {
@@ -48,6 +49,8 @@ void run() {
     bytes.InterlockedCompareExchange(0, 0, 6, old);
     bytes.InterlockedMin(0, I(-1), old);
     CHECK(old == 6 && bytes.Load(0) == 0xffffffff);
+    mark(bytes);
+    CHECK(bytes.Load(100) == 3);
     tally = 1;
     count(tally);
     InterlockedMax(tally, -4, old);
