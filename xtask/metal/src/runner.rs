@@ -35,7 +35,7 @@ pub struct Texture {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Ran,
-    /// It samples, or reads a level other than the first.
+    /// It samples, reads a level other than the first, or divides an integer by zero.
     CannotRun,
 }
 

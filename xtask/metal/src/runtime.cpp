@@ -4,6 +4,7 @@
 // earliest in the program go first, which brings them together again after a branch. The kernel must be compiled
 // without optimization, so that its code is in source order and has frame pointers.
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -122,6 +123,8 @@ void cannot_run() { _exit(CANNOT_RUN); }
 int main(int, char** arguments) {
     using namespace stand_in;
     alarm(TIME_LIMIT_SECONDS);
+    // Dividing an integer by zero gives Metal an unspecified value, which a shader may leave unused. It stops a CPU.
+    signal(SIGFPE, [](int) { cannot_run(); });
     // The executor's addresses for buffer references.
     for (size_t index = 0; map_file("addressed" + std::to_string(index), reinterpret_cast<void*>((index + 1) << 32)); index++) {}
 
