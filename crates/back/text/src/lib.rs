@@ -97,7 +97,7 @@ pub trait Language<'m> {
 
     /// A declaration of `name`, without an initializer.
     fn declarator(&mut self, ty: Type, name: &str) -> Result<String> {
-        Ok(format!("{} {name}", self.type_name(ty)?))
+        Ok([&self.type_name(ty)?, " ", name].concat())
     }
 
     /// The declaration of a local, or of the variable that holds a value, without an initializer.

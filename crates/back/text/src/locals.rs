@@ -11,6 +11,7 @@ use crate::schedule::is_local;
 struct Home {
     store: Value,
     region: Region,
+    depth: usize,
     /// The item of that region that holds the last use so far.
     last_use: Item,
 }
@@ -19,14 +20,15 @@ struct Home {
 pub(crate) struct Locals {
     /// None for a variable that goes at the top.
     homes: FxHashMap<Value, Option<Home>>,
-    /// The regions being walked, each with its current item.
-    open: FxHashMap<Region, Item>,
+    /// The regions being walked, outermost first, each with its current item.
+    open: Vec<(Region, Item)>,
 }
 
 impl Locals {
     pub(crate) fn new(module: &Module, function: Function) -> Self {
         let mut locals = Self::default();
         if let Some(body) = module[function].body.filter(|_| !module[function].locals.is_empty()) {
+            locals.homes.reserve(module[function].locals.len());
             locals.region(module, body);
         }
         locals
@@ -45,7 +47,7 @@ impl Locals {
 
     fn region(&mut self, module: &Module, region: Region) {
         for &item in &module[region].items {
-            self.open.insert(region, item);
+            self.open.push((region, item));
             match item {
                 Item::Inst(inst) => {
                     for (position, operand) in module.value_operands(inst).enumerate() {
@@ -55,20 +57,24 @@ impl Locals {
                 }
                 Item::Node(node) => module[node].kind.regions().for_each(|inner| self.region(module, inner)),
             }
+            self.open.pop();
         }
-        self.open.remove(&region);
     }
 
+    #[inline]
     fn note(&mut self, module: &Module, variable: Value, store: Option<(Value, Region)>) {
         if !is_local(module, variable) {
             return;
         }
+        let depth = self.open.len() - 1;
         let store = store.filter(|_| module.initializer(variable).is_none());
         let home = self.homes.entry(variable).or_insert(store.map(|(store, region)| Home {
             store,
             region,
+            depth,
             last_use: Item::Inst(store),
         }));
-        *home = home.and_then(|home| Some(Home { last_use: *self.open.get(&home.region)?, ..home }));
+        let still_open = |home: Home| self.open.get(home.depth).filter(|(region, _)| *region == home.region);
+        *home = home.and_then(|home| Some(Home { last_use: still_open(home)?.1, ..home }));
     }
 }

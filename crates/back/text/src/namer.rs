@@ -1,13 +1,14 @@
 //! Identifiers that are legal, distinct, and as near to the source's as they can be.
 
+use compact_str::{CompactString, ToCompactString, format_compact};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Debug)]
 pub struct Namer {
     is_reserved: fn(&str) -> bool,
-    taken: FxHashSet<String>,
+    taken: FxHashSet<CompactString>,
     /// The last suffix given to each stem.
-    suffixes: FxHashMap<String, u32>,
+    suffixes: FxHashMap<CompactString, u32>,
     /// How many names have been made from no hint.
     anonymous: u32,
 }
@@ -24,7 +25,7 @@ impl Namer {
     }
 
     pub fn reserve(&mut self, name: &str) {
-        self.taken.insert(name.to_owned());
+        self.taken.insert(name.into());
     }
 
     pub fn release(&mut self, name: &str) {
@@ -33,14 +34,18 @@ impl Namer {
 
     /// A new identifier like `hint`. With no hint, it is an underscore and a number.
     pub fn name(&mut self, hint: &str) -> String {
+        self.compact_name(hint).into()
+    }
+
+    pub(crate) fn compact_name(&mut self, hint: &str) -> CompactString {
         let mut stem = stem_of(hint);
         if stem.is_empty() {
             self.anonymous += 1;
-            return format!("_{}", self.anonymous);
+            return CompactString::const_new("_") + &self.anonymous.to_compact_string();
         }
         // No suffix would free a name that is reserved by its prefix.
         let mut is_reserved = !self.taken.contains(&stem) && (self.is_reserved)(&stem);
-        if is_reserved && (self.is_reserved)(&format!("{stem}_1")) {
+        if is_reserved && (self.is_reserved)(&format_compact!("{stem}_1")) {
             stem.insert(0, '_');
             is_reserved = false;
         }
@@ -50,7 +55,7 @@ impl Namer {
         let suffix = self.suffixes.entry(stem.clone()).or_default();
         loop {
             *suffix += 1;
-            let name = format!("{stem}_{suffix}");
+            let name = stem.clone() + "_" + &suffix.to_compact_string();
             if self.taken.insert(name.clone()) {
                 return name;
             }
@@ -59,11 +64,15 @@ impl Namer {
 }
 
 /// The words of a hint, joined by single underscores: GLSL and C++ reserve names with two in a row.
-fn stem_of(hint: &str) -> String {
+fn stem_of(hint: &str) -> CompactString {
+    if hint.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !hint.starts_with(|first: char| first.is_ascii_digit())
+    {
+        return hint.into();
+    }
     // Compilers put a function's signature after its name.
     let bare = hint.split_once('(').map_or(hint, |(name, _)| name);
     let words = bare.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let mut stem = words.collect::<Vec<_>>().join("_");
+    let mut stem: CompactString = words.flat_map(|word| ["_", word]).skip(1).collect();
     if stem.starts_with(|first: char| first.is_ascii_digit()) {
         stem.insert(0, 'n');
     } else if bare.starts_with('_') && stem.starts_with(|first: char| first.is_ascii_lowercase()) {
@@ -74,7 +83,7 @@ fn stem_of(hint: &str) -> String {
 
 /// Whether `words`, each of which has a space on both sides, has `name`.
 pub fn is_listed(words: &str, name: &str) -> bool {
-    words.contains(&[" ", name, " "].concat())
+    words.contains((CompactString::const_new(" ") + name + " ").as_str())
 }
 
 pub fn with_small_initial(name: &str) -> String {

@@ -19,7 +19,8 @@ pub struct Names<'m> {
 
 impl<'m> Names<'m> {
     pub fn new(module: &'m Module, is_reserved: fn(&str) -> bool) -> Self {
-        let (values, functions, structs, members, in_function) = Default::default();
+        let (functions, structs, members, in_function) = Default::default();
+        let values = Table::filled(None, module.value_count());
         Self { module, namer: Namer::new(is_reserved), values, functions, structs, members, in_function }
     }
 
@@ -32,8 +33,8 @@ impl<'m> Names<'m> {
             return name;
         }
         let name = Expr::atom(match (self.hint(self.module.name(value)), self.module.is_global(value)) {
-            ("", true) => self.namer.name(&self.hint_from_type(value)),
-            (hint, _) => self.namer.name(hint),
+            ("", true) => self.namer.compact_name(&self.hint_from_type(value)),
+            (hint, _) => self.namer.compact_name(hint),
         });
         self.in_function
             .extend(self.module.name(value).filter(|_| !self.module.is_global(value)).map(|_| name.clone()));

@@ -141,7 +141,10 @@ impl<'a> Walk<'a> {
             self.region(*body);
         } else {
             self.share_results(node, ending);
-            kind.regions().collect::<Vec<Region>>().into_iter().rev().for_each(|region| self.region(region));
+            (0..kind.regions().count())
+                .rev()
+                .filter_map(|index| kind.region(index))
+                .for_each(|region| self.region(region));
         }
         let here = self.statement();
         self.edge = here.time;
@@ -256,12 +259,10 @@ impl<'a> Walk<'a> {
                 .into_iter()
                 .for_each(|(source, _)| self.note_use(source, target));
         }
+        let may_skip = matches!(op, Op::Select | Op::LogicalAnd | Op::LogicalOr);
+        let most = if target.is_some() && evaluates_every_operand(op) { Effect::Writes } else { Effect::Convergent };
         for (position, operand) in module.value_operands(inst).enumerate() {
-            let allows = match op {
-                Op::Select | Op::LogicalAnd | Op::LogicalOr if position > 0 => Effect::Reads,
-                _ if evaluates_every_operand(op) => Effect::Writes,
-                _ => Effect::Convergent,
-            };
+            let allows = if may_skip && position > 0 { Effect::Reads } else { most };
             self.note_use(operand, target.map(|target| Target { allows: allows.min(target.allows), ..target }));
         }
     }

@@ -13,8 +13,8 @@ use smallvec::SmallVec;
 
 use crate::eval::Scalar;
 use crate::{
-    Decor, ExtSet, Flags, Function, Id, Inst, Location, Name, Node, NodeData, Operand, OperandList, Region, RegionData,
-    Struct, StructData, Table, Terminator, Type, TypeKind, Value,
+    Decor, Effect, ExtSet, Flags, Function, Id, Inst, Location, Name, Node, NodeData, Operand, OperandList, Region,
+    RegionData, Struct, StructData, Table, Terminator, Type, TypeKind, Value,
 };
 
 /// One shader module. The arenas only grow: what nothing refers to is garbage, and is never written.
@@ -442,7 +442,10 @@ impl Module {
                 stack.push((function, true));
                 let Some(body) = self[function].body.filter(|_| self.functions.len() > 1) else { continue };
                 self.walk_insts(body, &mut |inst| {
-                    stack.extend(self.operands(inst).iter().filter_map(|operand| Some((operand.function()?, false))));
+                    // Whatever can name a function may have any effect.
+                    if Effect::of(self[inst].op) == Effect::Writes && self[inst].op != Op::Store {
+                        stack.extend(self.operands(inst).iter().filter_map(|it| Some((it.function()?, false))));
+                    }
                 });
             }
         }

@@ -59,7 +59,7 @@ impl Reader<'_> {
         for &id in &words[..id_count] {
             operands.push(self.operand(inst, id)?);
         }
-        operands.extend(words[id_count..].iter().map(|&literal| Operand::Literal(literal)));
+        words[id_count..].iter().for_each(|&literal| operands.push(Operand::Literal(literal)));
         Ok(())
     }
 

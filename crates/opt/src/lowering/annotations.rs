@@ -1,6 +1,6 @@
 //! Instructions that say something about a shader, and do nothing in it.
 
-use scoria_ir::{Module, Value};
+use scoria_ir::{ExtSet, Id, Module, Value};
 use scoria_spirv::Op;
 
 use super::{Rewrite, rewrite};
@@ -12,6 +12,14 @@ pub fn is_printf(module: &Module, inst: Value) -> bool {
 
 /// Removes debug information, hints, and the non-semantic instructions other than `debugPrintf`.
 pub fn drop_annotations(module: &mut Module) {
+    let may_annotate = |index: usize| {
+        let value = Value::from_index(index);
+        matches!(module[value].op, Op::Nop | Op::AssumeTrueKHR | Op::ExpectKHR)
+            || module.ext_inst(value).is_some_and(|it| it.0 != ExtSet::GLSL)
+    };
+    if !(0..module.value_count()).any(may_annotate) {
+        return;
+    }
     rewrite(module, &mut |builder, inst| {
         let is_annotation = |set| builder.is_debug_set(set) || builder.ext_set_name(set).starts_with("NonSemantic.");
         match (builder[inst].op, builder.ext_inst(inst), builder.arg(inst, 0)) {

@@ -1,6 +1,6 @@
 //! The walk that most lowerings are: look at each instruction, and perhaps put other code in its place.
 
-use scoria_ir::{Builder, Flags, Function, Id, Item, Module, Operand, Operands, Region, Type, Value};
+use scoria_ir::{Builder, Flags, Function, Id, Item, Module, Operand, Operands, Region, Table, Type, Value};
 use scoria_spirv::Op;
 
 use super::{Formula, Term};
@@ -17,7 +17,7 @@ pub enum Rewrite {
     Remove,
 }
 
-/// Shows `visit` each instruction of the reachable functions in source order, but not those that it adds.
+/// Shows `visit` each instruction of each reachable function in source order, but not those that it adds.
 ///
 /// An operation on specialization constants is shown as a plain instruction outside any function, and what is added for
 /// it becomes such operations too.
@@ -28,9 +28,11 @@ pub fn rewrite(module: &mut Module, visit: &mut dyn FnMut(&mut Builder, Value) -
                 rewrite_constant(builder, value, visit);
             }
         }
-        for function in builder.reachable_functions() {
+        let mut callees = Callees { waiting: Vec::new(), is_new: Table::filled(true, builder.function_count()) };
+        builder.root_functions().for_each(|root| callees.add(root));
+        while let Some(function) = callees.waiting.pop() {
             if let Some(body) = builder[function].body {
-                rewrite_region(builder, function, body, visit);
+                rewrite_region(builder, function, body, &mut callees, visit);
             }
         }
     });
@@ -38,16 +40,37 @@ pub fn rewrite(module: &mut Module, visit: &mut dyn FnMut(&mut Builder, Value) -
 
 type Visit<'a> = &'a mut dyn FnMut(&mut Builder, Value) -> Rewrite;
 
-fn rewrite_region(builder: &mut Builder, function: Function, region: Region, visit: Visit<'_>) {
+/// The functions that are still to be walked. They are found on the way, which spares a walk before.
+struct Callees {
+    waiting: Vec<Function>,
+    is_new: Table<Function, bool>,
+}
+
+impl Callees {
+    fn add(&mut self, function: Function) {
+        if self.is_new.lookup(function) {
+            self.is_new[function] = false;
+            self.waiting.push(function);
+        }
+    }
+}
+
+fn rewrite_region(builder: &mut Builder, function: Function, region: Region, callees: &mut Callees, visit: Visit<'_>) {
     let room = Vec::with_capacity(builder[region].items.len());
     builder.begin_region(function, region);
     for item in std::mem::replace(&mut builder[region].items, room) {
         match item {
             Item::Node(node) => {
-                regions_of(builder, node).into_iter().for_each(|inner| rewrite_region(builder, function, inner, visit));
+                regions_of(builder, node)
+                    .into_iter()
+                    .for_each(|inner| rewrite_region(builder, function, inner, callees, visit));
                 builder.begin_region(function, region);
             }
             Item::Inst(inst) => {
+                if let (Op::FunctionCall, &[Operand::Function(callee), ..]) = (builder[inst].op, builder.operands(inst))
+                {
+                    callees.add(callee);
+                }
                 let count = builder[region].items.len();
                 builder.location = builder[inst].location;
                 match visit(builder, inst) {

@@ -3,7 +3,7 @@
 mod branches;
 mod loops;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use scoria_ir::{Effect, Function, Item, Module, Node, NodeKind, Region, Terminator, Type, Value};
 use scoria_spirv::Op;
 
@@ -25,7 +25,7 @@ pub fn print_body<'m>(language: &mut dyn Language<'m>, function: Function) -> Re
         lines: Vec::new(),
         depth: 1,
         last_counter: None,
-        depths: FxHashMap::default(),
+        depths: FxHashMap::with_capacity_and_hasher(2 * module[function].locals.len(), FxBuildHasher),
     };
     for &local in &module[function].locals {
         if printer.locals.is_at_top(local) && printer.language.schedule().is_used(local) {
@@ -102,7 +102,11 @@ impl Printer<'_, '_> {
     fn declare(&mut self, variable: Value, initial: Option<Expr>) -> Result<()> {
         self.depths.insert(variable, self.depth);
         let mut text = self.language.declaration(variable)?;
-        text.extend(initial.iter().flat_map(|initial| [" = ", initial.as_str()]).chain([";"]));
+        if let Some(initial) = initial {
+            text.reserve(initial.as_str().len() + " = ;".len());
+            text.extend([" = ", initial.as_str()]);
+        }
+        text.push(';');
         self.line(text);
         Ok(())
     }
