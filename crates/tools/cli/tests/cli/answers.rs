@@ -46,7 +46,10 @@ fn check(path: &Path, flags: &[&str], input: &str, expected: &str) {
         .unwrap();
     let context = format!("{} {flags:?}: {}", path.display(), String::from_utf8_lossy(&output.stderr));
     if let Some(line) = expected.strip_prefix("reject ") {
-        return assert!(!output.status.success() && context.contains(&format!(".comp:{line}:")), "{context}");
+        return assert!(
+            !output.status.success() && context.contains(&format!("{}:{line}:", path.display())),
+            "{context}"
+        );
     }
     assert!(output.status.success(), "{context}");
     let found: Vec<u32> = std::fs::read(saved).unwrap().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
