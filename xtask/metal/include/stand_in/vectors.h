@@ -32,6 +32,7 @@ template<class T, int N> struct lanes {
 
     STAND_IN_EACH_SPACE(SUBSCRIPT)
     constexpr T operator[](int i) const& { return at[i]; }
+    constexpr T operator[](int i) && { return at[i]; }
     SWIZZLES(x, 0) SWIZZLES(y, 1) SWIZZLES(z, 2) SWIZZLES(w, 3)
 
     template<int Count, int Last> constexpr vec<T, Count> pick(int letters) const {
