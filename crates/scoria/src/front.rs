@@ -44,7 +44,7 @@ impl Compiler<'_> {
         Ok(Preprocessed { text, warnings: self.judge(diagnostics)? })
     }
 
-    fn language(&self, source: &Source) -> Result<Language, Error> {
+    pub(crate) fn language(&self, source: &Source) -> Result<Language, Error> {
         refuse_binary(source)?;
         Ok(self.options.language.unwrap_or_else(|| Language::from_file_name(source.name())))
     }

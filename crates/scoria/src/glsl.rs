@@ -6,7 +6,7 @@ use scoria_source::Preprocessor;
 use crate::front::{FrontEnd, finish, whole_file_error};
 use crate::{Compiled, Compiler, DebugInfo, Diagnostic, Error, Language, Optimization, Source, Stage};
 
-const GLSL: FrontEnd = FrontEnd { language: Language::Glsl, keywords: &KEYWORDS };
+pub(crate) const GLSL: FrontEnd = FrontEnd { language: Language::Glsl, keywords: &KEYWORDS };
 
 impl Compiler<'_> {
     pub(crate) fn compile_glsl(&mut self, source: &Source) -> Result<Compiled, Error> {
@@ -37,7 +37,7 @@ impl Compiler<'_> {
         }))
     }
 
-    fn glsl_stage(&mut self, source: &Source) -> Result<Option<Stage>, Error> {
+    pub(crate) fn glsl_stage(&mut self, source: &Source) -> Result<Option<Stage>, Error> {
         let implied = Stage::from_file_name(source.name()).unwrap_or(Stage::Vertex);
         self.stage(source, GLSL, &Glsl::new(front_stage(implied)))
     }
@@ -51,7 +51,7 @@ fn unknown_stage(source: &Source) -> Error {
     error.into()
 }
 
-fn front_stage(stage: Stage) -> scoria_glsl::Stage {
+pub(crate) fn front_stage(stage: Stage) -> scoria_glsl::Stage {
     use scoria_glsl::Stage as Front;
     match stage {
         Stage::Vertex => Front::Vertex,

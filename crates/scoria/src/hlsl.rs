@@ -11,7 +11,7 @@ use crate::{
     Options, ResourceKind, Severity, Source, Stage,
 };
 
-const HLSL: FrontEnd = FrontEnd { language: Language::Hlsl, keywords: &KEYWORDS };
+pub(crate) const HLSL: FrontEnd = FrontEnd { language: Language::Hlsl, keywords: &KEYWORDS };
 
 impl Compiler<'_> {
     pub(crate) fn compile_hlsl(&mut self, source: &Source) -> Result<Compiled, Error> {
@@ -52,7 +52,7 @@ impl Compiler<'_> {
         }))
     }
 
-    fn hlsl_stage(&mut self, source: &Source) -> Result<Option<Stage>, Error> {
+    pub(crate) fn hlsl_stage(&mut self, source: &Source) -> Result<Option<Stage>, Error> {
         let options = self.options;
         if !matches!(options.hlsl.version, 2016..=2018 | 2021) {
             return Err(Error::message(format!(
@@ -102,7 +102,7 @@ fn register_shifts(options: &Options, stage: Option<Stage>) -> Vec<RegisterShift
     shifts.filter_map(of_register).collect()
 }
 
-fn front_options<'a>(
+pub(crate) fn front_options<'a>(
     options: &'a Options,
     stage: Option<Stage>,
     shifts: &'a [RegisterShift],

@@ -28,6 +28,9 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(all(feature = "glsl", feature = "hlsl", feature = "translate"))]
+#[doc(hidden)]
+pub mod batch;
 mod compiler;
 mod diagnostic;
 #[cfg(any(feature = "glsl", feature = "hlsl"))]

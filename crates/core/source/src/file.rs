@@ -2,15 +2,19 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::preprocess::Lexed;
+
 /// A named text. It is immutable and belongs to no one compile, so threads can share it.
 ///
 /// However the file was saved, the text is UTF-8, its lines end in `\n`, and its last line is complete. The scanner
 /// relies on that final newline as a sentinel.
 #[derive(Debug)]
+#[repr(align(128))] // Away from the reference counts, which other threads keep writing.
 pub struct SourceFile {
     name: Box<str>,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
+    pub(crate) lexed: OnceLock<Lexed>,
 }
 
 impl SourceFile {
@@ -30,7 +34,12 @@ impl SourceFile {
         while !text.ends_with('\n') || text.ends_with("\\\n") {
             text.push('\n');
         }
-        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new() })
+        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new(), lexed: OnceLock::new() })
+    }
+
+    /// Lexes the file now, so that the compiles that read it need not. It changes no result.
+    pub fn lex_ahead(self: &Arc<Self>) {
+        self.lexed.get_or_init(|| Lexed::new(self));
     }
 
     pub fn name(&self) -> &str {

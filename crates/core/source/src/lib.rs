@@ -18,7 +18,8 @@ pub use file::{IncludeKind, Includer, NoIncludes, SourceFile};
 pub use intern::{Interner, Keywords, Symbol};
 pub use map::{FileId, Location, SourceMap, Span};
 pub use preprocess::{
-    Behavior, Dialect, Directive, Input, MacroOption, Preprocessor, Profile, Rules, Version, preprocess_to_text,
+    Behavior, Dialect, Directive, Input, MacroOption, Preprocessor, Profile, Rules, Version, fingerprint,
+    preprocess_to_text,
 };
 pub use spelling::closest;
 pub use token::{Token, TokenKind, unquote};

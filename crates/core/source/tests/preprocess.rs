@@ -45,10 +45,18 @@ impl Includer for Headers {
 
 static KEYWORDS: Keywords = Keywords::new("");
 
-/// The preprocessed text, then the diagnostics.
+/// The preprocessed text, then the diagnostics, which must be the same for a file that was lexed ahead.
 fn run_with(bytes: &[u8], macros: &[MacroOption], preamble: &str) -> String {
+    let file = SourceFile::new("main", bytes);
+    let text = run_file(file.clone(), macros, preamble);
+    file.lex_ahead();
+    assert_eq!(run_file(file, macros, preamble), text);
+    text
+}
+
+fn run_file(file: Arc<SourceFile>, macros: &[MacroOption], preamble: &str) -> String {
     let (mut session, mut headers) = (Session::new(&KEYWORDS), Headers);
-    let input = Input { macros, preamble, ..Input::new(SourceFile::new("main", bytes), &mut headers) };
+    let input = Input { macros, preamble, ..Input::new(file, &mut headers) };
     let mut text = preprocess_to_text(Preprocessor::new(input, &Glsl, &mut session), &mut session);
     for Diagnostic { severity, span, message, help, .. } in session.diagnostics.iter() {
         let at = session.sources.location(*span).unwrap();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::lexed::Replay;
 use super::scan::{self, Comment};
 use crate::{Diagnostic, Session, SourceFile, Span, Symbol, Token, TokenKind};
 
@@ -13,17 +14,21 @@ pub(super) struct Cursor {
     at: usize,
     /// Whether no token has been read on this line.
     on_fresh_line: bool,
+    /// For a file that was lexed ahead.
+    replay: Option<Replay>,
 }
 
 impl Cursor {
     pub(super) fn new(file: Arc<SourceFile>, base: u32) -> Self {
-        Self { file, base, at: 0, on_fresh_line: true }
+        let replay = file.lexed.get().map(Replay::new);
+        Self { file, base, at: 0, on_fresh_line: true, replay }
     }
 
     /// A cursor at the start of a span that is in the middle of a line.
     pub(super) fn within_line(span: Span, session: &Session) -> Option<Self> {
         let (file, range) = session.sources.resolve(span)?;
-        Some(Self { file: file.clone(), base: span.start - range.start as u32, at: range.start, on_fresh_line: false })
+        let base = span.start - range.start as u32;
+        Some(Self { file: file.clone(), base, at: range.start, on_fresh_line: false, replay: None })
     }
 
     pub(super) fn rewind(&mut self) {
@@ -45,6 +50,10 @@ impl Cursor {
         bytes[at] == b'('
     }
 
+    pub(super) fn offset(&self) -> usize {
+        self.at
+    }
+
     pub(super) fn rest(&self) -> &str {
         &self.file.text()[self.at..]
     }
@@ -60,6 +69,13 @@ impl Cursor {
     /// The next token of the file. The `#` that opens a directive has the kind `Directive`.
     #[inline(always)]
     pub(super) fn next(&mut self, session: &mut Session) -> Token {
+        if let Some(replay) = &mut self.replay
+            && let Some(lexed) = self.file.lexed.get()
+            && let Some(token) = replay.next(lexed, self.at as u32, &mut session.names)
+        {
+            (self.at, self.on_fresh_line) = (token.span.end as usize, false);
+            return Token { span: self.span(token.span.start as usize, self.at), ..token };
+        }
         let spaced = self.skip_space(true, session);
         if self.at == self.file.text().len() {
             return Token::end(self.span(self.at - 1, self.at - 1));

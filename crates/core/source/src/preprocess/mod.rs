@@ -9,6 +9,8 @@ mod dialect;
 mod directive;
 mod expand;
 mod expression;
+mod fingerprint;
+mod lexed;
 mod macros;
 mod print;
 mod scan;
@@ -17,6 +19,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 pub use dialect::{Behavior, Dialect, Directive, Profile, Rules, Version};
+pub use fingerprint::fingerprint;
+pub(crate) use lexed::Lexed;
 pub use print::preprocess_to_text;
 
 use self::condition::Conditional;
