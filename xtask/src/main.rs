@@ -25,7 +25,7 @@ enum Task {
     Mutate(mutate::Args),
     /// Compare the executor with the Vulkan driver, operation by operation.
     Operations(optimized::Args),
-    /// Generate the table of what enables each capability from the Vulkan registry.
+    /// Generate the tables of capabilities, features and formats from the Vulkan registry.
     Vulkan(vulkan::Args),
 }
 

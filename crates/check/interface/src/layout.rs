@@ -80,6 +80,12 @@ named_enum! {
         ComputeSharedMemorySize = "maxComputeSharedMemorySize",
         ComputeWorkgroupInvocations = "maxComputeWorkGroupInvocations",
         ComputeWorkgroupSize = "maxComputeWorkGroupSize",
+        TaskSharedMemorySize = "maxTaskSharedMemorySize",
+        TaskWorkgroupInvocations = "maxTaskWorkGroupInvocations",
+        TaskWorkgroupSize = "maxTaskWorkGroupSize",
+        MeshSharedMemorySize = "maxMeshSharedMemorySize",
+        MeshWorkgroupInvocations = "maxMeshWorkGroupInvocations",
+        MeshWorkgroupSize = "maxMeshWorkGroupSize",
         VertexInputAttributes = "maxVertexInputAttributes",
         VertexOutputComponents = "maxVertexOutputComponents",
         FragmentInputComponents = "maxFragmentInputComponents",
@@ -125,8 +131,20 @@ pub struct Device {
     pub features: Option<Vec<String>>,
     /// All the enabled extensions.
     pub extensions: Option<Vec<String>>,
-    /// Each has one number, but for the three of [`Limit::ComputeWorkgroupSize`].
+    /// The properties that are known not to hold, each as `name=value`. A layout file has none.
+    pub absent_properties: Vec<String>,
+    /// Each has one number, but for the three of a workgroup's size.
     pub limits: BTreeMap<Limit, Vec<u32>>,
+}
+
+impl Device {
+    pub fn may_have_feature(&self, name: &str) -> bool {
+        self.features.as_ref().is_none_or(|features| features.iter().any(|known| known == name))
+    }
+
+    pub fn may_have_extension(&self, name: &str) -> bool {
+        self.extensions.as_ref().is_none_or(|extensions| extensions.iter().any(|known| known == name))
+    }
 }
 
 impl PipelineLayout {

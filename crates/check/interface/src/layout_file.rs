@@ -157,7 +157,7 @@ fn device(table: DeviceTable) -> Result<Device> {
     for (name, value) in table.limits {
         let limit = named(&name, "limit", Limit::ALL.iter().map(|&limit| (limit.name(), limit)))?;
         let (numbers, shape) = match limit {
-            Limit::ComputeWorkgroupSize => {
+            Limit::ComputeWorkgroupSize | Limit::TaskWorkgroupSize | Limit::MeshWorkgroupSize => {
                 (value.as_ref().clone().try_into::<[u32; 3]>().map(Vec::from), "three numbers")
             }
             _ => (value.as_ref().clone().try_into::<u32>().map(|number| vec![number]), "a number"),
@@ -165,7 +165,7 @@ fn device(table: DeviceTable) -> Result<Device> {
         let wrong_shape = |_| LayoutFileError::at(&value, format!("`{limit}` takes {shape} from 0 to {}", u32::MAX));
         limits.insert(limit, numbers.map_err(wrong_shape)?);
     }
-    Ok(Device { features: table.features, extensions: table.extensions, limits })
+    Ok(Device { features: table.features, extensions: table.extensions, limits, ..Device::default() })
 }
 
 fn stages(names: &[Spanned<String>]) -> Result<Stages> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use scoria_spirv::{Capability, Decoration, TargetEnv};
 
-use crate::{DescriptorType, Device, Reflection, Stage};
+use crate::{DescriptorType, Device, EntryPoint, Finding, Reflection, Stage};
 
 /// A line for each capability and SPIR-V extension: its name, then each thing that enables it.
 const ENABLERS: &str = include_str!("vulkan_enablers.txt");
@@ -32,13 +32,11 @@ impl Enabler {
 
     /// False only if what is known of the device rules it out.
     fn may_hold(self, device: &Device, env: TargetEnv) -> bool {
-        let may_list =
-            |list: &Option<Vec<String>>, name| list.as_ref().is_none_or(|list| list.iter().any(|it| it == name));
         match self {
             Self::Version(minor) => vulkan_minor(env).is_none_or(|available| minor <= available),
-            Self::Feature(name) => may_list(&device.features, name),
-            Self::Extension(name) => may_list(&device.extensions, name),
-            Self::Property(_) => true,
+            Self::Feature(name) => device.may_have_feature(name),
+            Self::Extension(name) => device.may_have_extension(name),
+            Self::Property(setting) => !device.absent_properties.iter().any(|absent| absent == setting),
         }
     }
 }
@@ -80,13 +78,19 @@ impl Requirement {
         Self { cause, any_of, vuid }
     }
 
-    /// Whether what is known of the device rules out every way to meet it.
-    pub(crate) fn is_unmet(&self, device: &Device, env: TargetEnv) -> bool {
+    /// A finding, if what is known of the device rules out every way to meet it.
+    pub fn check(&self, device: &Device, env: TargetEnv) -> Option<Finding> {
         // A feature that is known to be off is not made up for by an extension of which nothing is known.
         let names_feature = self.any_of.iter().any(|enabler| matches!(enabler, Enabler::Feature(_)));
         let features_decide = names_feature && device.features.is_some() && device.extensions.is_none();
         let counts = |enabler: &&Enabler| !(features_decide && matches!(enabler, Enabler::Extension(_)));
-        !self.any_of.iter().filter(counts).any(|enabler| enabler.may_hold(device, env))
+        (!self.any_of.iter().filter(counts).any(|enabler| enabler.may_hold(device, env))).then(|| self.unmet())
+    }
+
+    /// The finding for a device that does not meet it.
+    pub fn unmet(&self) -> Finding {
+        Finding::error(format!("the device lacks what {} needs: {}", self.cause, self.alternatives()))
+            .breaking(self.vuid)
     }
 
     /// The ways to meet it, as a phrase.
@@ -101,6 +105,12 @@ impl Requirement {
 impl Reflection {
     /// What the module needs beyond Vulkan 1.0.
     pub fn requirements(&self) -> Vec<Requirement> {
+        let for_storage = self.entry_points.iter().filter_map(|entry| self.storage_requirement(entry));
+        self.declared_requirements().chain(for_storage).collect()
+    }
+
+    /// What its capabilities and extensions need.
+    pub fn declared_requirements(&self) -> impl Iterator<Item = Requirement> {
         let capabilities = self.capabilities.iter().map(|&capability| {
             let (cause, vuid) = (format!("the capability {capability}"), "VUID-VkShaderModuleCreateInfo-pCode-08740");
             Requirement::from_table(cause, vuid, |name| Capability::from_name(name) == Some(capability))
@@ -109,28 +119,25 @@ impl Reflection {
             let (cause, vuid) = (format!("the extension {extension}"), "VUID-VkShaderModuleCreateInfo-pCode-08742");
             Requirement::from_table(cause, vuid, |name| name == extension)
         });
-        let all = capabilities.chain(extensions).chain(self.storage_requirements());
-        all.filter(|requirement| !requirement.any_of.contains(&Enabler::Version(0))).collect()
+        capabilities.chain(extensions).filter(|requirement| !requirement.any_of.contains(&Enabler::Version(0)))
     }
 
     /// Writable storage in a graphics stage is a feature that no capability stands for.
-    fn storage_requirements(&self) -> impl Iterator<Item = Requirement> {
+    pub(crate) fn storage_requirement(&self, entry: &EntryPoint) -> Option<Requirement> {
         use DescriptorType::{StorageBuffer, StorageImage, StorageTexelBuffer};
-        self.entry_points.iter().filter_map(|entry| {
-            let (feature, vuid) = match entry.stage {
-                Stage::Fragment => ("fragmentStoresAndAtomics", "VUID-RuntimeSpirv-NonWritable-06340"),
-                stage if stage <= Stage::Geometry => {
-                    ("vertexPipelineStoresAndAtomics", "VUID-RuntimeSpirv-NonWritable-06341")
-                }
-                _ => return None,
-            };
-            let (variable, _) = self.descriptors().find(|(variable, descriptor)| {
-                matches!(descriptor.ty, StorageBuffer | StorageImage | StorageTexelBuffer)
-                    && entry.uses(variable)
-                    && !self.is_wholly(variable, Decoration::NonWritable)
-            })?;
-            let cause = format!("`{}`, which the {} stage may write", variable.name, entry.stage);
-            Some(Requirement { cause, any_of: vec![Enabler::Feature(feature)], vuid })
-        })
+        let (feature, vuid) = match entry.stage {
+            Stage::Fragment => ("fragmentStoresAndAtomics", "VUID-RuntimeSpirv-NonWritable-06340"),
+            stage if stage <= Stage::Geometry => {
+                ("vertexPipelineStoresAndAtomics", "VUID-RuntimeSpirv-NonWritable-06341")
+            }
+            _ => return None,
+        };
+        let (variable, _) = self.descriptors().find(|(variable, descriptor)| {
+            matches!(descriptor.ty, StorageBuffer | StorageImage | StorageTexelBuffer)
+                && entry.uses(variable)
+                && !self.is_wholly(variable, Decoration::NonWritable)
+        })?;
+        let cause = format!("`{}`, which the {} stage may write", variable.name, entry.stage);
+        Some(Requirement { cause, any_of: vec![Enabler::Feature(feature)], vuid })
     }
 }

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use scoria_spirv::{DebugInfo, ExtSet, Op};
-
+use crate::SourceLine;
 use crate::fault::Fault;
 use crate::index::{Module, Node};
 
@@ -32,14 +31,6 @@ pub struct Place {
     pub source: Option<SourceLine>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SourceLine {
-    pub file: String,
-    pub line: u32,
-    /// 0 if unknown.
-    pub column: u32,
-}
-
 impl Error {
     pub(crate) fn of_module(message: String) -> Self {
         Self { vuid: None, message, place: None }
@@ -59,32 +50,6 @@ impl Place {
             instruction.replace_range(cut.., " ...");
         }
         Self { number: at.index() as usize, word_offset: raw.offset, instruction, source: SourceLine::of(at) }
-    }
-}
-
-impl SourceLine {
-    /// The line information that is in effect at an instruction: it lasts to the end of a block.
-    fn of(at: Node<'_>) -> Option<Self> {
-        for earlier in at.module.nodes(1..at.index()).rev() {
-            let debug = earlier.extended().filter(|(set, _)| *set == ExtSet::ShaderDebugInfo);
-            match (earlier.op(), debug.map(|(_, number)| DebugInfo(number))) {
-                (Op::Line, _) => {
-                    return Some(Self {
-                        file: earlier.arg(0).string(0),
-                        line: earlier.word(1),
-                        column: earlier.word(2),
-                    });
-                }
-                (_, Some(DebugInfo::DebugLine)) => {
-                    let (line, column) = (earlier.arg(3).constant_u32()?, earlier.arg(5).constant_u32()?);
-                    return Some(Self { file: earlier.arg(2).arg(2).string(0), line, column });
-                }
-                (Op::NoLine | Op::FunctionEnd, _) | (_, Some(DebugInfo::DebugNoLine)) => break,
-                _ if earlier.block_index() != at.block_index() => break,
-                _ => {}
-            }
-        }
-        None
     }
 }
 

@@ -15,12 +15,14 @@ mod error;
 mod index;
 mod options;
 mod rules;
+mod source;
 mod stages;
 mod want;
 
-pub use error::{Error, Place, SourceLine};
+pub use error::{Error, Place};
 pub use options::{DescriptorLayout, Limits, Options};
 pub use scoria_spirv::TargetEnv;
+pub use source::SourceLine;
 
 /// The most errors that one call reports.
 pub const MAX_ERRORS: usize = 16;

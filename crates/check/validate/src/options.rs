@@ -40,6 +40,20 @@ impl Options {
     pub fn new(env: TargetEnv) -> Self {
         Self { env, ..Self::default() }
     }
+
+    /// The rules of a Vulkan device. `has` says whether a feature or an extension is enabled.
+    pub fn for_device(env: TargetEnv, has: impl Fn(&str) -> bool) -> Self {
+        Self {
+            relax_block_layout: has("VK_KHR_relaxed_block_layout"),
+            uniform_buffer_standard_layout: has("uniformBufferStandardLayout"),
+            scalar_block_layout: has("scalarBlockLayout"),
+            workgroup_scalar_block_layout: has("workgroupMemoryExplicitLayoutScalarBlockLayout"),
+            allow_local_size_id: has("maintenance4"),
+            allow_offset_texture_operand: has("maintenance8"),
+            allow_any_width_bitwise: has("maintenance9"),
+            ..Self::new(env)
+        }
+    }
 }
 
 /// How a device lays one kind of descriptor out in a descriptor heap, in bytes.

@@ -76,44 +76,58 @@ pub(super) fn check_layout(layout: &PipelineLayout, findings: &mut Vec<Finding>)
     findings.extend(demands.into_iter().filter_map(|demand| demand.excess(&layout.device)));
 }
 
+/// A stage against the device's limits and features. What its module declares is checked apart.
+pub fn check_stage_for_device(shader: Shader<'_>, device: &Device, env: TargetEnv) -> Vec<Finding> {
+    let demands = workgroup_demands(shader).into_iter().chain(location_demands(shader));
+    let storage = shader.module.storage_requirement(shader.entry).and_then(|needed| needed.check(device, env));
+    demands.filter_map(|demand| demand.excess(device)).chain(storage).map(|finding| finding.about(shader)).collect()
+}
+
 pub(super) fn check_shader(shader: Shader<'_>, device: &Device, env: TargetEnv, findings: &mut Vec<Finding>) {
-    let demands = [workgroup_demands(shader), location_demands(shader), uniform_demands(shader)].into_iter().flatten();
-    findings.extend(demands.filter_map(|demand| Some(demand.excess(device)?.about(shader))));
-    if device.features.is_none() && device.extensions.is_none() {
-        return;
-    }
-    for requirement in shader.module.requirements().into_iter().filter(|requirement| requirement.is_unmet(device, env))
-    {
-        let message = format!("the device lacks what {} needs: {}", requirement.cause, requirement.alternatives());
-        findings.push(Finding::error(message).about(shader).breaking(requirement.vuid));
+    findings.extend(check_stage_for_device(shader, device, env));
+    findings
+        .extend(uniform_demands(shader).into_iter().filter_map(|demand| Some(demand.excess(device)?.about(shader))));
+    if device.features.is_some() || device.extensions.is_some() {
+        let requirements = shader.module.declared_requirements();
+        findings.extend(requirements.filter_map(|needed| Some(needed.check(device, env)?.about(shader))));
     }
 }
 
+/// For each stage with workgroups: the limits on their size, invocations and memory, and the rules for x, y, z and the
+/// other two.
+const WORKGROUPS: [(Stage, [Limit; 3], [&str; 5]); 3] = [
+    (
+        Stage::Compute,
+        [Limit::ComputeWorkgroupSize, Limit::ComputeWorkgroupInvocations, Limit::ComputeSharedMemorySize],
+        ["x-06429", "y-06430", "z-06431", "x-06432", "Workgroup-06530"],
+    ),
+    (
+        Stage::Task,
+        [Limit::TaskWorkgroupSize, Limit::TaskWorkgroupInvocations, Limit::TaskSharedMemorySize],
+        ["TaskEXT-07291", "TaskEXT-07292", "TaskEXT-07293", "TaskEXT-07294", "maxTaskSharedMemorySize-08759"],
+    ),
+    (
+        Stage::Mesh,
+        [Limit::MeshWorkgroupSize, Limit::MeshWorkgroupInvocations, Limit::MeshSharedMemorySize],
+        ["MeshEXT-07295", "MeshEXT-07296", "MeshEXT-07297", "MeshEXT-07298", "maxMeshSharedMemorySize-08754"],
+    ),
+];
+
 fn workgroup_demands(shader: Shader<'_>) -> Vec<Demand> {
-    let (Stage::Compute, Some(size)) = (shader.entry.stage, shader.entry.workgroup_size) else { return Vec::new() };
+    let row = WORKGROUPS.into_iter().find(|&(stage, ..)| stage == shader.entry.stage);
+    let (Some((_, limits, rules)), Some(size)) = (row, shader.entry.workgroup_size) else { return Vec::new() };
+    let ([size_limit, invocation_limit, memory_limit], rules) =
+        (limits, rules.map(|rule| format!("RuntimeSpirv-{rule}")));
     let size = size.map(|constant| u64::from(constant.value.unwrap_or(1)));
     let (invocations, bytes) =
         (size.into_iter().fold(1, u64::saturating_mul), shader.module.workgroup_memory(shader.entry));
-    let axes = [("x", "06429"), ("y", "06430"), ("z", "06431")].into_iter().enumerate().map(|(axis, (name, rule))| {
+    let axes = ["x", "y", "z"].into_iter().enumerate().map(|(axis, name)| {
         let clause = format!("the workgroup's {name} size is {}", size[axis]);
-        Demand {
-            axis,
-            ..Demand::new(Limit::ComputeWorkgroupSize, size[axis], clause, &format!("RuntimeSpirv-{name}-{rule}"))
-        }
+        Demand { axis, ..Demand::new(size_limit, size[axis], clause, &rules[axis]) }
     });
     axes.chain([
-        Demand::new(
-            Limit::ComputeWorkgroupInvocations,
-            invocations,
-            format!("the workgroup has {invocations} invocations"),
-            "RuntimeSpirv-x-06432",
-        ),
-        Demand::new(
-            Limit::ComputeSharedMemorySize,
-            bytes,
-            format!("the shared variables take at least {bytes} bytes"),
-            "RuntimeSpirv-Workgroup-06530",
-        ),
+        Demand::new(invocation_limit, invocations, format!("the workgroup has {invocations} invocations"), &rules[3]),
+        Demand::new(memory_limit, bytes, format!("the shared variables take at least {bytes} bytes"), &rules[4]),
     ])
     .collect()
 }

@@ -3,10 +3,21 @@
 use super::{Finding, Shader};
 use crate::{Binding, Descriptor, DescriptorType, PipelineLayout, Stage, Variable};
 
-pub(super) fn check_descriptors(shader: Shader<'_>, layout: &PipelineLayout, findings: &mut Vec<Finding>) {
+/// `mutable` has the set and binding of those of the layout's bindings that take any type of descriptor.
+pub fn check_resources(shader: Shader<'_>, layout: &PipelineLayout, mutable: &[(u32, u32)]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    check_descriptors(shader, layout, mutable, &mut findings);
+    check_push_constants(shader, layout, &mut findings);
+    findings
+}
+
+fn check_descriptors(shader: Shader<'_>, layout: &PipelineLayout, mutable: &[(u32, u32)], findings: &mut Vec<Finding>) {
     for (variable, descriptor) in shader.descriptors().filter(|(variable, _)| shader.entry.uses(variable)) {
         let Descriptor { set, binding, .. } = descriptor;
         let faults = match layout.binding(set, binding) {
+            Some(&offered) if mutable.contains(&(set, binding)) => {
+                mismatches(shader, variable, descriptor, &Binding { ty: descriptor.ty, ..offered })
+            }
             Some(offered) => mismatches(shader, variable, descriptor, offered),
             None => vec![(
                 "layout-07988",
@@ -15,7 +26,7 @@ pub(super) fn check_descriptors(shader: Shader<'_>, layout: &PipelineLayout, fin
         };
         for (rule, fault) in faults {
             let message = format!("set {set}, binding {binding}: `{}` {fault}", variable.name);
-            findings.push(Finding::error(message).about(shader).breaking(shader.pipeline_vuid(rule)));
+            findings.push(Finding::error(message).about(shader).at(variable).breaking(shader.pipeline_vuid(rule)));
         }
     }
 }
@@ -50,7 +61,7 @@ fn mismatches(
     faults
 }
 
-pub(super) fn check_push_constants(shader: Shader<'_>, layout: &PipelineLayout, findings: &mut Vec<Finding>) {
+fn check_push_constants(shader: Shader<'_>, layout: &PipelineLayout, findings: &mut Vec<Finding>) {
     let stage = shader.entry.stage;
     for (variable, bytes) in shader.push_constants().filter(|(variable, _)| shader.entry.uses(variable)) {
         let (rule, fault) = match layout.push_constants.iter().find(|range| range.stages.contains(stage)) {
@@ -61,7 +72,7 @@ pub(super) fn check_push_constants(shader: Shader<'_>, layout: &PipelineLayout, 
             None => ("layout-07987", format!("the layout has no range for the {stage} stage")),
         };
         let message = format!("push constants: `{}` needs bytes {bytes:?}, but {fault}", variable.name);
-        findings.push(Finding::error(message).about(shader).breaking(shader.pipeline_vuid(rule)));
+        findings.push(Finding::error(message).about(shader).at(variable).breaking(shader.pipeline_vuid(rule)));
     }
 }
 

@@ -4,10 +4,11 @@ use scoria_spirv::StorageClass;
 
 use super::slots::slots;
 use super::{Finding, Shader};
-use crate::Stage;
+use crate::{Device, Stage};
 
-/// `features` are the device's, where they are known.
-pub(super) fn check_neighbours(shaders: &[Shader<'_>], features: Option<&[String]>, findings: &mut Vec<Finding>) {
+/// Checks each graphics stage against the one before it.
+pub fn check_neighbours(shaders: &[Shader<'_>], device: &Device) -> Vec<Finding> {
+    let mut findings = Vec::new();
     let mut chain: Vec<Shader<'_>> =
         shaders.iter().copied().filter(|shader| shader.entry.stage.is_graphics()).collect();
     chain.sort_by_key(|shader| shader.entry.stage);
@@ -19,12 +20,13 @@ pub(super) fn check_neighbours(shaders: &[Shader<'_>], features: Option<&[String
                 format!("no outputs are matched to inputs, since this and {} cannot be in one pipeline", a.name);
             findings.push(Finding { is_error: false, ..Finding::error(message).about(b) });
         }
-        return;
+        return findings;
     }
-    let allows_longer_vectors = features.is_none_or(|features| features.iter().any(|name| name == "maintenance4"));
+    let allows_longer_vectors = device.may_have_feature("maintenance4");
     for (producer, consumer) in pairs().filter(|(a, b)| feeds(a.entry.stage, b.entry.stage)) {
-        check_pair(producer, consumer, allows_longer_vectors, findings);
+        check_pair(producer, consumer, allows_longer_vectors, &mut findings);
     }
+    findings
 }
 
 /// Whether a pipeline can have `consumer` straight after `producer`, with locations between them.
@@ -69,7 +71,8 @@ fn check_pair(producer: Shader<'_>, consumer: Shader<'_>, allows_longer_vectors:
         let (stage, verb) = (consumer.entry.stage, if is_error { "reads" } else { "declares" });
         let message =
             format!("location {location}: the {stage} stage {verb} `{}`, but {source} {fault}", input.describe());
-        let finding = Finding::error(message).about(consumer).breaking(format!("VUID-RuntimeSpirv-{rule}"));
+        let finding =
+            Finding::error(message).about(consumer).at(input.variable).breaking(format!("VUID-RuntimeSpirv-{rule}"));
         findings.push(Finding { is_error, ..finding });
     }
 }

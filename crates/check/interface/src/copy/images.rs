@@ -1,7 +1,7 @@
 //! `vkCmdCopyImage` and `vkCmdResolveImage`.
 
 use super::place::Side;
-use super::{Aspects, Form, Image, Place, Rules};
+use super::{Aspects, Features, Form, Image, Place, Rules};
 use crate::Finding;
 
 /// A `VkImageCopy` or a `VkImageResolve`.
@@ -89,10 +89,16 @@ const RESOLVE_DESTINATION: Side = Side {
     whole_block_extent: None,
 };
 
-pub fn check_image_copy(source: &Image, destination: &Image, regions: &[ImageCopy], form: Form) -> Vec<Finding> {
+pub fn check_image_copy(
+    source: &Image,
+    destination: &Image,
+    regions: &[ImageCopy],
+    form: Form,
+    features: Features,
+) -> Vec<Finding> {
     let mut rules = Rules::new("CopyImage", "VkImageCopy", form, regions.len());
     rules.usage((source.usage, "aspect-06662"), (destination.usage, "aspect-06663"));
-    check_likeness(&mut rules, source, destination);
+    check_likeness(&mut rules, source, destination, features);
     rules.each_region(regions, |rules, region| {
         rules.extent_is_not_empty(region.extent, ["extent-06668", "extent-06669", "extent-06670"]);
         check_depth_and_layers(rules, source, destination, region);
@@ -117,7 +123,7 @@ pub fn check_image_copy(source: &Image, destination: &Image, regions: &[ImageCop
     rules.findings
 }
 
-fn check_likeness(rules: &mut Rules, source: &Image, destination: &Image) {
+fn check_likeness(rules: &mut Rules, source: &Image, destination: &Image, features: Features) {
     let (from, to) = (source.format, destination.format);
     let are_colors = from.aspects == Aspects::COLOR && to.aspects == Aspects::COLOR;
     let unlike = |why: &str| format!("the source is {} and the destination {}, but {why}", from.name, to.name);
@@ -125,7 +131,7 @@ fn check_likeness(rules: &mut Rules, source: &Image, destination: &Image) {
         rules.command(from.block_bytes == to.block_bytes, "srcImage-01548", || {
             unlike(&format!("their blocks have {} and {} bytes", from.block_bytes, to.block_bytes))
         });
-    } else {
+    } else if !(features.maintenance8 && [from.aspects, to.aspects].contains(&Aspects::COLOR)) {
         rules.command(from == to, "srcImage-01548", || unlike("depth and stencil are copied only within one format"));
     }
     if from.is_compressed() && to.is_compressed() {
@@ -137,7 +143,7 @@ fn check_likeness(rules: &mut Rules, source: &Image, destination: &Image) {
         format!("the source's sample count is {}, but the destination's is {}", source.samples, destination.samples)
     });
     let (from, to) = (source.dimensions, destination.dimensions);
-    rules.command(from == to || from.min(to) == 2, "srcImage-07743", || {
+    rules.command(from == to || from.min(to) == 2 || features.maintenance5, "srcImage-07743", || {
         format!("the source is {from}D, but the destination is {to}D")
     });
 }
@@ -163,7 +169,13 @@ fn unlike_layers(region: &ImageCopy) -> String {
     format!("the source's layer count is {read}, but the destination's is {written}")
 }
 
-pub fn check_resolve(source: &Image, destination: &Image, regions: &[ImageCopy], form: Form) -> Vec<Finding> {
+pub fn check_resolve(
+    source: &Image,
+    destination: &Image,
+    regions: &[ImageCopy],
+    form: Form,
+    features: Features,
+) -> Vec<Finding> {
     let mut rules = Rules::new("ResolveImage", "VkImageResolve", form, regions.len());
     rules.usage((source.usage, "srcImage-06762"), (destination.usage, "dstImage-06764"));
     rules.command(source.samples > 1, "srcImage-00257", || "the source is not multisampled".into());
@@ -174,7 +186,8 @@ pub fn check_resolve(source: &Image, destination: &Image, regions: &[ImageCopy],
     rules.each_region(regions, |rules, region| {
         let are_colors = [region.source, region.destination].iter().all(|place| place.aspects == Aspects::COLOR);
         let rule = if form == Form::Original { "aspectMask-10981" } else { "maintenance10-10994" };
-        rules.structure(are_colors, rule, || "only color can be resolved".into());
+        let takes_any = form == Form::Second && features.maintenance10;
+        rules.structure(are_colors || takes_any, rule, || "only color can be resolved".into());
         let have_like_layers = region.source.layer_count == region.destination.layer_count;
         rules.structure(have_like_layers, "layerCount-08803", || unlike_layers(region));
         RESOLVE_SOURCE.check(rules, source, &region.source, region.extent);

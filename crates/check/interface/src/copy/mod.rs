@@ -1,7 +1,7 @@
 //! The rules of Vulkan's copy and resolve commands: plain data in, findings out.
 //!
-//! They cover what a command's arguments decide, as Vulkan 1.1 to 1.4 have it without the features `maintenance5`,
-//! `maintenance8` and `maintenance10`. Image layouts and multi-planar formats are the caller's to check.
+//! They cover what a command's arguments decide, as Vulkan 1.1 to 1.4 have it, for formats of one plane. The rules of
+//! image layouts are in [`crate::sync`].
 
 mod buffer_image;
 mod buffers;
@@ -23,6 +23,17 @@ pub enum Form {
     Original,
     /// As in `vkCmdCopyImage2`.
     Second,
+}
+
+/// The features that allow more copies between images.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Features {
+    /// Between images of any two types.
+    pub maintenance5: bool,
+    /// Between color and depth or stencil.
+    pub maintenance8: bool,
+    /// Resolving depth and stencil.
+    pub maintenance10: bool,
 }
 
 /// `VkImageAspectFlags`.
@@ -120,6 +131,13 @@ impl Image {
     pub fn mip_extent(&self, mip: u32) -> [u32; 3] {
         self.extent.map(|side| side.checked_shr(mip).unwrap_or(0).max(1))
     }
+}
+
+/// The fault of a command whose `pRegions` is null, though it counts some. `command` is its name after `vkCmd`.
+pub fn null_regions(command: &'static str, form: Form) -> Vec<Finding> {
+    let mut rules = Rules::new(command, "", form, 1);
+    rules.command(false, "pRegions-parameter", || "pRegions is null".into());
+    rules.findings
 }
 
 const SIDES: [&str; 3] = ["width", "height", "depth"];

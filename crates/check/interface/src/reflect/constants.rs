@@ -38,6 +38,11 @@ impl Constants {
         }
     }
 
+    /// Gives a specialization constant a value other than its default.
+    pub(super) fn set(&mut self, id: u32, scalar: Scalar, bits: u64) {
+        self.values.insert(id, (Value::Scalar(scalar, scalar.truncate(bits)), true));
+    }
+
     fn evaluate(&self, op: Op, scalar: Option<Scalar>, operands: &[u32]) -> Option<Value> {
         let bits = match (op, operands) {
             (Op::ConstantComposite | Op::SpecConstantComposite, _) => return Some(Value::Composite(operands.to_vec())),

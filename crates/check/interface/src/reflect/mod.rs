@@ -2,6 +2,7 @@
 
 mod constants;
 mod read;
+mod specialize;
 mod types;
 mod usage;
 
@@ -13,6 +14,7 @@ use scoria_spirv::{Capability, Decoration, Dim, ModuleError, Op, SourceLanguage,
 
 pub use self::constants::Constant;
 pub use self::read::reflect;
+pub use self::specialize::{MapEntry, SPECIALIZED_VUID};
 pub(crate) use self::types::numeric_name;
 pub use self::types::{Image, Length, Member, Struct, Type, TypeId, Types};
 use crate::{DescriptorType, Stage};
@@ -128,6 +130,7 @@ pub struct SpecConstant {
     pub id: u32,
     pub spec_id: u32,
     pub name: Option<String>,
+    pub ty: TypeId,
     pub scalar: Scalar,
     pub default_bits: u64,
 }

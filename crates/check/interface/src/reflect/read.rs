@@ -17,12 +17,30 @@ use crate::Stage;
 
 /// Describes the module in `words`.
 pub fn reflect(words: &[u32]) -> Result<Reflection, ReflectError> {
+    read(words, true)
+}
+
+impl Reflection {
+    /// Describes what [`Self::specialize`] made. Its code is the same, so that is not read again.
+    pub fn of_specialized(&self, words: &[u32]) -> Result<Self, ReflectError> {
+        let mut specialized = read(words, false)?;
+        for (entry, original) in specialized.entry_points.iter_mut().zip(&self.entry_points) {
+            entry.used.clone_from(&original.used);
+        }
+        Ok(specialized)
+    }
+}
+
+fn read(words: &[u32], reads_code: bool) -> Result<Reflection, ReflectError> {
     let module = Module::new(words)?;
     let mut reader = Reader::default();
     let mut code_start = None;
     for instruction in module.instructions() {
         let instruction = instruction?;
         if instruction.op == Op::Function {
+            if !reads_code {
+                break;
+            }
             code_start.get_or_insert(instruction.offset);
             reader.usage.declare_function(instruction.result().unwrap_or_default());
         } else if code_start.is_none() {
@@ -226,8 +244,7 @@ impl<'a> Reader<'a> {
     }
 
     fn constant(&mut self, op: Op, ty: TypeId, id: u32, operands: &[u32]) {
-        let scalar = if let Type::Numeric { scalar, rows: 1, .. } = self.types[ty] { Some(scalar) } else { None };
-        self.constants.define(op, id, scalar, operands);
+        self.constants.define(op, id, self.types.scalar(ty), operands);
         let Some(decorations) = self.decorations.get(&(id, None)) else { return };
         if decorations.get(Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.0) {
             self.workgroup_size = Some(id);
@@ -239,6 +256,7 @@ impl<'a> Reader<'a> {
                 id,
                 spec_id,
                 name: self.name_of((id, None)),
+                ty,
                 scalar,
                 default_bits,
             });

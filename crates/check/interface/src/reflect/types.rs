@@ -170,6 +170,10 @@ impl Types {
         }
     }
 
+    pub(super) fn scalar(&self, id: TypeId) -> Option<Scalar> {
+        if let Type::Numeric { scalar, rows: 1, .. } = self[id] { Some(scalar) } else { None }
+    }
+
     /// The type under any arrays, and their lengths from the outermost in.
     pub fn unwrap_arrays(&self, mut id: TypeId) -> (TypeId, Vec<Length>) {
         let mut lengths = Vec::new();

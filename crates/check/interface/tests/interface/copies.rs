@@ -73,7 +73,7 @@ const IMAGE_COPY: Copying<Image, Image, ImageCopy> = Copying {
 fn between_images() {
     check_cases(
         IMAGE_COPY,
-        |copy| check_image_copy(&copy.from, &copy.to, &[copy.region], Form::Original),
+        |copy| check_image_copy(&copy.from, &copy.to, &[copy.region], Form::Original, Features::default()),
         &[
             (|copy| (copy.from.usage, copy.to.usage) = (NO_USAGE, NO_USAGE), "aspect-06662 aspect-06663"),
             (|copy| copy.region.extent = [0; 3], "extent-06668 extent-06669 extent-06670 srcImage-01790"),
@@ -116,7 +116,7 @@ fn between_images() {
 fn resolving() {
     check_cases(
         Copying { from: Image { samples: 4, ..IMAGE }, ..IMAGE_COPY },
-        |copy| check_resolve(&copy.from, &copy.to, &[copy.region], Form::Original),
+        |copy| check_resolve(&copy.from, &copy.to, &[copy.region], Form::Original, Features::default()),
         &[
             (|copy| (copy.from.samples, copy.to.samples) = (1, 2), "srcImage-00257 dstImage-00259"),
             (|copy| copy.to.format.name = "BGRA8", "srcImage-01386"),
@@ -166,7 +166,10 @@ fn each_form_has_its_own_vuids_and_regions_are_numbered() {
     let Copying { from, to, region } = IMAGE_COPY;
     let regions = [region, ImageCopy { extent: [4, 4, 0], ..region }];
     let lines = |regions: &[ImageCopy], form| {
-        check_image_copy(&from, &to, regions, form).iter().map(Finding::to_string).collect::<Vec<_>>()
+        check_image_copy(&from, &to, regions, form, Features::default())
+            .iter()
+            .map(Finding::to_string)
+            .collect::<Vec<_>>()
     };
     assert_eq!(lines(&[], Form::Original), ["there are no regions [VUID-vkCmdCopyImage-regionCount-arraylength]"]);
     assert_eq!(

@@ -168,7 +168,7 @@ impl Recorder {
         command: &str,
         source: &Region<'_>,
         destination: &Region<'_>,
-        rules: fn(&copy::Image, &copy::Image, &[ImageCopy], Form) -> Vec<Finding>,
+        rules: fn(&copy::Image, &copy::Image, &[ImageCopy], Form, copy::Features) -> Vec<Finding>,
     ) -> Result<(Levels, Levels)> {
         let about = |error: Error| error.about(command);
         let (from, to) = (source.image().for_copies(), destination.image().for_copies());
@@ -187,7 +187,7 @@ impl Recorder {
             extent: read.extent,
         };
         let regions: SmallVec<[_; 1]> = read.iter().zip(&written).map(pair).collect();
-        judge(command, rules(&from, &to, &regions, Form::Original))?;
+        judge(command, rules(&from, &to, &regions, Form::Original, copy::Features::default()))?;
 
         let (count, room) = (read.len(), written.len());
         ensure!(count == room, Misuse, "{command}: the source has {count} mip levels, but the destination {room}");

@@ -161,7 +161,7 @@ pub(super) fn names_at(stages: &[Stage], set: u32, binding: u32) -> Vec<String> 
 }
 
 fn device_limits(context: &Context) -> scoria_interface::Device {
-    let limits = context.limits();
+    let (limits, mesh) = (context.limits(), &context.adapter.0.mesh);
     let numbers = [
         (Limit::BoundDescriptorSets, context.adapter.limits().sets),
         (Limit::PushConstantsSize, limits.max_push_constants_size),
@@ -173,13 +173,21 @@ fn device_limits(context: &Context) -> scoria_interface::Device {
         (Limit::UniformBufferRange, limits.max_uniform_buffer_range),
         (Limit::ComputeSharedMemorySize, limits.max_compute_shared_memory_size),
         (Limit::ComputeWorkgroupInvocations, limits.max_compute_work_group_invocations),
+        (Limit::TaskSharedMemorySize, mesh.max_task_shared_memory_size),
+        (Limit::TaskWorkgroupInvocations, mesh.max_task_work_group_invocations),
+        (Limit::MeshSharedMemorySize, mesh.max_mesh_shared_memory_size),
+        (Limit::MeshWorkgroupInvocations, mesh.max_mesh_work_group_invocations),
         (Limit::VertexInputAttributes, limits.max_vertex_input_attributes),
         (Limit::VertexOutputComponents, limits.max_vertex_output_components),
         (Limit::FragmentInputComponents, limits.max_fragment_input_components),
         (Limit::FragmentOutputAttachments, limits.max_fragment_output_attachments),
     ];
-    let workgroup_size = (Limit::ComputeWorkgroupSize, limits.max_compute_work_group_size.to_vec());
-    let limits = numbers.into_iter().map(|(limit, number)| (limit, vec![number])).chain([workgroup_size]).collect();
+    let sizes = [
+        (Limit::ComputeWorkgroupSize, limits.max_compute_work_group_size.to_vec()),
+        (Limit::TaskWorkgroupSize, mesh.max_task_work_group_size.to_vec()),
+        (Limit::MeshWorkgroupSize, mesh.max_mesh_work_group_size.to_vec()),
+    ];
+    let limits = numbers.into_iter().map(|(limit, number)| (limit, vec![number])).chain(sizes).collect();
     scoria_interface::Device { limits, ..Default::default() }
 }
 

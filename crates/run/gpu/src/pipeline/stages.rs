@@ -1,6 +1,6 @@
 //! The rules for a pipeline's stages: each against the device, and the graphics stages against each other.
 
-use scoria_interface::{Enabler, Finding, Stage as Kind, Stages};
+use scoria_interface::{Enabler, Finding, Requirement, Stage as Kind, Stages};
 use scoria_spirv::{Capability, ExecutionMode as Mode, TargetEnv};
 
 use super::{Topology, stage_flags};
@@ -10,26 +10,18 @@ use crate::{Error, ErrorKind, Feature, Result};
 
 /// The module must be valid with the features that the device really has, and need no others.
 pub(super) fn check_for_device(context: &Context, stage: &Stage) -> Result<()> {
-    let finding = |message, vuid| Finding { is_error: true, shader: None, message, vuid };
     let is_met = |enabler: &Enabler| match *enabler {
         Enabler::Version(minor) => minor <= 3,
         Enabler::Feature(name) | Enabler::Extension(name) | Enabler::Property(name) => context.has(name),
     };
     let requirements = stage.reflection().requirements();
-    let unmet = requirements.iter().filter(|requirement| !requirement.any_of.iter().any(is_met)).map(|unmet| {
-        let message = format!("the device lacks what {} needs: {}", unmet.cause, unmet.alternatives());
-        finding(message, Some(unmet.vuid.to_owned()))
-    });
-    Error::unless_clean(ErrorKind::Unsupported, stage.name(), unmet.collect())?;
+    let unmet = requirements.iter().filter(|requirement| !requirement.any_of.iter().any(is_met));
+    Error::unless_clean(ErrorKind::Unsupported, stage.name(), unmet.map(Requirement::unmet).collect())?;
 
-    let options = scoria_validate::Options {
-        uniform_buffer_standard_layout: context.has("uniformBufferStandardLayout"),
-        scalar_block_layout: context.has("scalarBlockLayout"),
-        workgroup_scalar_block_layout: context.has("workgroupMemoryExplicitLayoutScalarBlockLayout"),
-        ..scoria_validate::Options::new(TargetEnv::Vulkan1_3)
-    };
+    let options = scoria_validate::Options::for_device(TargetEnv::Vulkan1_3, |name| context.has(name));
     let errors = scoria_validate::validate(stage.words(), &options).err().unwrap_or_default();
-    let findings = errors.into_iter().map(|error| finding(error.message, error.vuid)).collect();
+    let findings =
+        errors.into_iter().map(|error| Finding { vuid: error.vuid, ..Finding::error(error.message) }).collect();
     Error::unless_clean(ErrorKind::Shader, stage.name(), findings)?;
 
     check_stage_support(context, stage).map_err(|error| error.about(stage.name()))
@@ -63,14 +55,6 @@ fn check_stage_support(context: &Context, stage: &Stage) -> Result<()> {
 fn demands(context: &Context, stage: &Stage) -> Vec<(&'static str, u64, u32)> {
     let (limits, mesh) = (context.limits(), &context.adapter.0.mesh);
     let mode = |mode| u64::from(stage.facts.mode(mode).unwrap_or(0));
-    let workgroup = |most_by_axis: [u32; 3], most_in_all, most_bytes| {
-        let size = stage.entry().workgroup_size.map_or([1; 3], |size| size.map(|side| side.value.unwrap_or(1).into()));
-        let mut demands: Vec<_> =
-            (0..3).map(|axis| ("invocations along an axis", size[axis], most_by_axis[axis])).collect();
-        demands.push(("invocations in a workgroup", size.into_iter().fold(1, u64::saturating_mul), most_in_all));
-        demands.push(("bytes of shared memory", stage.reflection().workgroup_memory(stage.entry()), most_bytes));
-        demands
-    };
     match stage.kind() {
         Kind::TessellationControl | Kind::TessellationEvaluation => {
             vec![("output vertices", mode(Mode::OutputVertices), limits.max_tessellation_patch_size)]
@@ -79,18 +63,10 @@ fn demands(context: &Context, stage: &Stage) -> Vec<(&'static str, u64, u32)> {
             ("output vertices", mode(Mode::OutputVertices), limits.max_geometry_output_vertices),
             ("invocations", mode(Mode::Invocations), limits.max_geometry_shader_invocations),
         ],
-        Kind::Task => workgroup(
-            mesh.max_task_work_group_size,
-            mesh.max_task_work_group_invocations,
-            mesh.max_task_shared_memory_size,
-        ),
-        Kind::Mesh => {
-            let (by_axis, in_all) = (mesh.max_mesh_work_group_size, mesh.max_mesh_work_group_invocations);
-            let mut demands = workgroup(by_axis, in_all, mesh.max_mesh_shared_memory_size);
-            demands.push(("output vertices", mode(Mode::OutputVertices), mesh.max_mesh_output_vertices));
-            demands.push(("output primitives", mode(Mode::OutputPrimitivesEXT), mesh.max_mesh_output_primitives));
-            demands
-        }
+        Kind::Mesh => vec![
+            ("output vertices", mode(Mode::OutputVertices), mesh.max_mesh_output_vertices),
+            ("output primitives", mode(Mode::OutputPrimitivesEXT), mesh.max_mesh_output_primitives),
+        ],
         _ => Vec::new(),
     }
 }

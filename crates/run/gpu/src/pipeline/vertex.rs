@@ -1,13 +1,12 @@
 //! Vertex buffers' layouts, against the inputs of the vertex shader.
 
 use ash::vk;
-use scoria_interface::{Scalar, Variable};
+use scoria_interface::{Attribute, Scalar, Variable, check_vertex_inputs};
 use scoria_spirv::StorageClass;
 
 use crate::device::Context;
-use crate::resources::Numbers;
 use crate::shader::Stage;
-use crate::{Format, Result, Slot};
+use crate::{Error, ErrorKind, Format, Result, Slot};
 
 /// How the attributes lie in one vertex buffer.
 #[derive(Clone, Debug)]
@@ -59,6 +58,8 @@ pub(super) struct VertexInput {
     pub(super) bindings: Vec<vk::VertexInputBindingDescription>,
     pub(super) attributes: Vec<vk::VertexInputAttributeDescription>,
     pub(super) fetches: Vec<VertexFetch>,
+    /// The attributes, as the shader sees them.
+    offered: Vec<Attribute>,
 }
 
 /// Each scalar of a shader's inputs: its location and component, its variable and its type.
@@ -77,10 +78,8 @@ impl VertexInput {
             this.add(context, &inputs, slot, layout)
                 .map_err(|error| error.about(format_args!("vertex buffer {slot}")))?;
         }
-        for ((location, _), variable, _) in inputs {
-            let (is_fed, name) = (this.attributes.iter().any(|known| known.location == location), &variable.name);
-            ensure!(is_fed, Misuse, "{}: the input `{name}`, at location {location}, has no attribute", shader.name());
-        }
+        let findings = check_vertex_inputs(shader.for_checks(), &this.offered, false);
+        Error::unless_clean(ErrorKind::Misuse, shader.name(), findings)?;
         Ok(this)
     }
 
@@ -92,15 +91,17 @@ impl VertexInput {
         ensure!(stride % alignment == 0, Unsupported, "the device needs a stride that is a multiple of {alignment}");
         let mut reach = 0;
         for &(ref input, format, offset) in &layout.attributes {
-            let about = |error: crate::Error| error.about(format_args!("the attribute {input}"));
+            let about = |error: Error| error.about(format_args!("the attribute {input}"));
             check_placement(context, stride, format, offset).map_err(about)?;
-            if let Some(location) = self.locate(inputs, input, format).map_err(about)? {
+            if let Some(location) = self.locate(inputs, input).map_err(about)? {
                 self.attributes.push(vk::VertexInputAttributeDescription {
                     location,
                     binding,
                     format: format.raw(),
                     offset,
                 });
+                let (name, numbers) = (format.for_copies().name, format.numbers());
+                self.offered.push(Attribute { location, format: name, numbers, wide_components: 0 });
                 reach = reach.max(offset + format.block_bytes());
             }
         }
@@ -113,15 +114,13 @@ impl VertexInput {
     }
 
     /// The location that an attribute feeds, if the shader has an input there.
-    fn locate(&self, inputs: &Inputs<'_>, input: &Slot, format: Format) -> Result<Option<u32>> {
+    fn locate(&self, inputs: &Inputs<'_>, input: &Slot) -> Result<Option<u32>> {
         let is_it = |&&((location, _), variable, _): &&(_, &Variable, _)| input.matches(location, [&variable.name]);
         let Some(&((location, _), variable, scalar)) = inputs.iter().find(is_it) else {
             ensure!(matches!(input, Slot::Number(_)), Misuse, "the shader has no such input");
             return Ok(None);
         };
-        let (name, wanted, given) = (&variable.name, Numbers::of(scalar), format.numbers());
-        ensure!(scalar.width() <= 32, Unsupported, "`{name}` has 64 bits, which no format has");
-        ensure!(wanted == given, Misuse, "`{name}` takes {}, but {format:?} gives {}", wanted.name(), given.name());
+        ensure!(scalar.width() <= 32, Unsupported, "`{}` has 64 bits, which no format has", variable.name);
         let is_new = self.attributes.iter().all(|known| known.location != location);
         ensure!(is_new, Misuse, "location {location} already has an attribute");
         Ok(Some(location))

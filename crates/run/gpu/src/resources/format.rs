@@ -1,7 +1,7 @@
 //! The formats of texels and vertex attributes.
 
 use ash::vk;
-use scoria_interface::Scalar;
+use scoria_interface::Numbers;
 use scoria_interface::copy::{self, Aspects};
 
 /// One of the things that a texel holds.
@@ -22,32 +22,6 @@ impl Aspect {
             Self::Color => Aspects::COLOR,
             Self::Depth => Aspects::DEPTH,
             Self::Stencil => Aspects::STENCIL,
-        }
-    }
-}
-
-/// The sort of number that a shader sees.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Numbers {
-    Float,
-    Sint,
-    Uint,
-}
-
-impl Numbers {
-    pub(crate) fn of(scalar: Scalar) -> Self {
-        match scalar {
-            _ if scalar.is_float() => Self::Float,
-            _ if scalar.is_signed() => Self::Sint,
-            _ => Self::Uint,
-        }
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Float => "floats",
-            Self::Sint => "signed integers",
-            Self::Uint => "unsigned integers",
         }
     }
 }

@@ -10,7 +10,6 @@ mod view;
 
 pub(crate) use self::buffer::{Addressable, Span};
 pub use self::buffer::{Buffer, BufferSlice, BufferUsage};
-pub(crate) use self::format::Numbers;
 pub use self::format::{Aspect, Format};
 pub(crate) use self::region::Level;
 pub use self::region::Region;
@@ -19,6 +18,7 @@ pub use self::texel_view::TexelView;
 pub(crate) use self::texture::{Image, Subresources};
 pub use self::texture::{Texture, TextureDesc, TextureKind, TextureUsage};
 pub use self::view::{TextureView, ViewDesc};
+pub(crate) use scoria_interface::Numbers;
 
 use std::ops::{Bound, RangeBounds};
 
