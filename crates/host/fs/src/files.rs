@@ -1,13 +1,11 @@
-//! The files of one compile, and the search for included ones.
+//! The files of one compile.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use scoria::{Include, Includer, Source};
 
-/// The largest file. Without a limit, an endless device given as a file would use up the memory.
-const MAX_BYTES: u64 = 1 << 28;
+use crate::search;
 
 /// Reads the files of one compile, each once, and remembers which they were.
 ///
@@ -65,12 +63,9 @@ impl Files {
         if let Some(known) = self.entries.iter().find(|entry| entry.path.as_os_str() == path.as_os_str()) {
             return Ok(known.source.clone());
         }
-        let file = File::open(path)?;
         self.buffer.clear();
         self.buffer.reserve(120 << 10);
-        if file.take(MAX_BYTES + 1).read_to_end(&mut self.buffer)? as u64 > MAX_BYTES {
-            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
-        }
+        search::read(path, &mut self.buffer)?;
         let source = Source::new(&path.to_string_lossy(), &self.buffer);
 
         // One file can be reached by several paths. Equal texts are rare, so the system is seldom asked.
@@ -94,7 +89,6 @@ impl Files {
             folders.extend(files.filter_map(Path::parent).map(Path::to_owned));
         }
         folders.extend_from_slice(&self.folders);
-        folders.dedup();
         folders
     }
 }
@@ -102,41 +96,6 @@ impl Files {
 impl Includer for Files {
     fn include(&mut self, include: Include<'_>) -> Result<Source, String> {
         let from = self.entries.iter().position(|entry| entry.source.name() == include.from);
-        if Path::new(include.name).is_absolute() {
-            return self.load(include.name.as_ref(), from).map_err(|error| error.to_string());
-        }
-        let folders = self.search_path(include, from);
-        let loosely =
-            folders.iter().filter(|_| include.windows_style).filter_map(|it| find_as_windows(it, include.name));
-        for path in folders.iter().map(|folder| folder.join(include.name)).chain(loosely) {
-            match self.load(&path, from) {
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory
-                    ) => {}
-                result => return result.map_err(|error| format!("cannot read '{}': {error}", path.display())),
-            }
-        }
-        let quoted = |folder: &PathBuf| match folder.to_string_lossy() {
-            name if name.is_empty() => "'.'".to_owned(),
-            name => format!("'{name}'"),
-        };
-        Err(match folders.iter().map(quoted).collect::<Vec<_>>() {
-            names if names.is_empty() => "no search folder is given".into(),
-            names => format!("it is not in {}", names.join(" or ")),
-        })
+        search::find(include, Path::new(""), self.search_path(include, from), |path| self.load(path, from))
     }
-}
-
-/// The file that `name` means in `folder` if letter case does not count. Of several, the first in order is taken.
-fn find_as_windows(folder: &Path, name: &str) -> Option<PathBuf> {
-    name.split(['/', '\\']).filter(|part| !part.is_empty()).try_fold(folder.to_owned(), |folder, part| {
-        if folder.join(part).exists() {
-            return Some(folder.join(part));
-        }
-        let entries = fs::read_dir(Path::new(".").join(&folder)).ok()?.flatten().map(|entry| entry.file_name());
-        let found = entries.filter(|entry| entry.to_string_lossy().to_lowercase() == part.to_lowercase()).min()?;
-        Some(folder.join(found))
-    })
 }

@@ -17,6 +17,8 @@
 
 mod depfile;
 mod files;
+#[doc(hidden)]
+pub mod search;
 
 pub use depfile::depfile;
 pub use files::Files;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use scoria::{Compiler, DebugInfo, Diagnostic, Error, Module, Optimization, Options, Target};
+use scoria::{Compiler, DebugInfo, Diagnostic, Error, Module, Optimization, Options, PipelineLayout, Target};
 use serde_json::{Map, Value};
 
 use super::input::{Input, InputArgs};
@@ -65,7 +65,7 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Format {
+pub(super) enum Format {
     /// A binary module (.spv).
     Spirv,
     /// Assembly text (.spvasm).
@@ -81,7 +81,7 @@ enum Format {
 }
 
 impl Format {
-    fn is_translation(self) -> bool {
+    pub(super) fn is_translation(self) -> bool {
         matches!(self, Self::Msl | Self::Glsl | Self::Hlsl)
     }
 }
@@ -119,8 +119,8 @@ impl Args {
         self.output.clone().unwrap_or_else(|| if is_text { "-".into() } else { format!("{}.spv", self.base_name()) })
     }
 
-    fn options(&self, input: &Input) -> Options {
-        let mut options = self.input.options(input.default_target(Target::default()));
+    pub(super) fn options(&self, default_target: Target) -> Options {
+        let mut options = self.input.options(default_target);
         self.optimize.apply(Optimization::None, &mut options);
         options.debug_info = match (self.debug, self.strip_debug) {
             (true, _) => DebugInfo::Lines,
@@ -140,7 +140,7 @@ impl Args {
     fn compile(&self, output: &str, report: &mut Report) -> Option<()> {
         let (file, mut files) = (Some(self.file.as_str()), self.input.files());
         let input = Input::read(&self.file, self.input.target_env, &mut files, report)?;
-        let (options, mut observer) = (self.options(&input), self.trace.observer());
+        let (options, mut observer) = (self.options(input.default_target(Target::default())), self.trace.observer());
         let mut compiler = Compiler::new(&options).includer(&mut files).observer(&mut observer);
         let mut results = Map::new();
         let result = match &input {
@@ -152,7 +152,8 @@ impl Args {
                 if self.optimize.opt_limit.is_some() && !self.json {
                     io::complain(&format!("{} rewrites\n", done.rewrites));
                 }
-                Ok((self.contents(&done.module, &mut results, &mut done.warnings)?, done.warnings))
+                let layout = self.translate.layout()?;
+                Ok((self.contents(&done.module, layout.as_ref(), &mut results, &mut done.warnings)?, done.warnings))
             }),
         };
         let (contents, warnings) = report.take(file, result)?;
@@ -167,9 +168,10 @@ impl Args {
     }
 
     /// `results` gets what the JSON report should add.
-    fn contents(
+    pub(super) fn contents(
         &self,
         module: &Module,
+        layout: Option<&PipelineLayout>,
         results: &mut Map<String, Value>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<u8>, Error> {
@@ -178,10 +180,12 @@ impl Args {
             self.format() == Format::Hlsl,
             self.format() == Format::Msl,
         )?;
-        let request =
-            Request { module, entry: &self.input.entry, layout: self.translate.layout()?, flip_y: self.invert_y };
+        let request = Request { module, entry: &self.input.entry, layout: layout.cloned(), flip_y: self.invert_y };
         if self.metal.is_given() && self.format() != Format::Msl {
             return Err(plain_error("the `--msl-…` flags need `--to msl`"));
+        }
+        if let Some(layout) = layout.filter(|_| !self.format().is_translation()) {
+            warnings.extend(scoria::batch::check_layout(module, layout, request.entry_point().as_deref())?);
         }
         Ok(match self.format() {
             Format::Spirv => module.to_bytes(),

@@ -1,5 +1,6 @@
 //! Scoria's own commands.
 
+mod build;
 mod check;
 mod compile;
 mod devices;
@@ -34,6 +35,8 @@ enum Command {
     Run(run::Args),
     /// List the devices that shaders can run on.
     Devices(devices::Args),
+    /// Build the shaders that a manifest lists, with all their permutations.
+    Build(build::Args),
     /// Shrink a shader while a command still fails on it.
     Reduce(reduce::Args),
 }
@@ -47,6 +50,7 @@ pub(crate) fn run(mut words: Vec<String>) -> Outcome {
         Command::Reflect(args) => reflect::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Devices(args) => devices::run(&args),
+        Command::Build(args) => build::run(&args),
         Command::Reduce(args) => reduce::run(&args),
     }
 }

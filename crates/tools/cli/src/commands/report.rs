@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use scoria::{Diagnostic, Error, Location, Severity};
 use scoria_interface::Finding;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::failure::{Failure, Outcome};
 use crate::io;
@@ -14,6 +14,10 @@ const FAILED: u8 = 1;
 /// An error with no place, for a fault of files and streams.
 pub(super) fn plain_error(message: impl Into<String>) -> Error {
     Diagnostic::new(Severity::Error, message).into()
+}
+
+pub(super) fn has_colours() -> bool {
+    std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 /// Where JSON goes.
@@ -55,7 +59,7 @@ impl Report {
 
     /// Prints everything, and fails if there was an error.
     pub(super) fn finish(mut self, style: Style) -> Outcome {
-        self.results.insert("diagnostics".into(), self.diagnostics.iter().map(to_json).collect());
+        self.results.insert("diagnostics".into(), self.diagnostics.iter().map(scoria_build::diagnostic_json).collect());
         let results = Value::from(std::mem::take(&mut self.results));
         let as_json = || format!("{results:#}\n");
         match style {
@@ -70,8 +74,7 @@ impl Report {
     }
 
     fn text(&self) -> String {
-        let colours =
-            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let colours = has_colours();
         let render = |diagnostic| if colours { format!("{diagnostic:#}\n") } else { format!("{diagnostic}\n") };
         self.diagnostics.iter().map(render).collect::<Vec<_>>().join("\n")
     }
@@ -82,24 +85,4 @@ fn diagnostic_of(finding: &Finding) -> Diagnostic {
         Diagnostic::new(if finding.is_error { Severity::Error } else { Severity::Warning }, &finding.message);
     diagnostic.vuid.clone_from(&finding.vuid);
     diagnostic
-}
-
-fn to_json(diagnostic: &Diagnostic) -> Value {
-    let known = |number: u32| Some(number).filter(|&number| number > 0);
-    let at = diagnostic.location.as_ref();
-    let labels = diagnostic.labels.iter().map(|label| {
-        let at = &label.location;
-        json!({ "file": at.file, "line": known(at.line), "column": known(at.column), "message": label.message })
-    });
-    json!({
-        "severity": diagnostic.severity.to_string(),
-        "message": diagnostic.message,
-        "vuid": diagnostic.vuid,
-        "file": at.map(|at| &at.file),
-        "line": at.and_then(|at| known(at.line)),
-        "column": at.and_then(|at| known(at.column)),
-        "labels": labels.collect::<Value>(),
-        "notes": diagnostic.notes,
-        "help": diagnostic.help,
-    })
 }

@@ -70,7 +70,6 @@ impl TranslateArgs {
     /// Refuses the flags of a target that was not asked for.
     pub(super) fn check(&self, to_glsl: bool, to_hlsl: bool, to_msl: bool) -> Result<(), Error> {
         let rules = [
-            (self.layout.is_some() && !(to_glsl || to_hlsl || to_msl), "`--layout` needs `--to msl`, `glsl` or `hlsl`"),
             (self.opengl.is_some() && !to_glsl, "`--opengl` needs `--to glsl`"),
             (self.shader_model.is_some() && !to_hlsl, "`--shader-model` needs `--to hlsl`"),
             (self.add_base_indices && !to_hlsl, "`--add-base-indices` needs `--to hlsl`"),

@@ -1,6 +1,7 @@
 //! The command line, as a process.
 
 mod answers;
+mod build;
 mod metal;
 mod process;
 mod reduce;
