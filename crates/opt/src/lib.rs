@@ -122,6 +122,13 @@ pub fn run(module: &mut Module, steps: &[Step], options: &Options, observer: &mu
     driver.fuel.spent()
 }
 
+/// Runs `passes` alone, for an analysis that wants the exits as the source has them.
+pub fn prepare(module: &mut Module, passes: &[Pass]) {
+    let (options, mut observer) = (Options::default(), |_, _, _: &Module| {});
+    let mut driver = Driver::new(module, &options, &mut observer);
+    passes.iter().for_each(|&pass| _ = driver.pass(pass));
+}
+
 /// Does only what the writer needs.
 pub fn legalize(module: &mut Module) {
     run(module, &[], &Options::default(), &mut |_, _, _| {});

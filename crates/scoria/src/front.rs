@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use scoria_finish::{BindingOptions, Shift};
+use scoria_lower::Debugger;
 use scoria_source::{
     Dialect, Directive, IncludeKind, Input, Keywords, Preprocessor, Session, SourceFile, SourceMap, Span, TokenKind,
 };
 
 use crate::{
-    Compiled, Compiler, Diagnostic, Error, HlslConventions, Include, Includer, Label, Language, Location, Options,
-    Preprocessed, ResourceKind, Severity, Source, Stage,
+    Compiled, Compiler, DebugInfo, Diagnostic, Error, HlslConventions, Include, Includer, Label, Language, Location,
+    Options, Preprocessed, ResourceKind, Severity, Source, Stage,
 };
 
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ impl Compiler<'_> {
     pub fn compile(&mut self, source: &Source) -> Result<Compiled, Error> {
         match self.language(source)? {
             #[cfg(feature = "glsl")]
-            Language::Glsl => self.compile_glsl(source),
+            Language::Glsl => self.compile_glsl(source, &[]),
             #[cfg(feature = "hlsl")]
             Language::Hlsl => self.compile_hlsl(source),
             #[allow(unreachable_patterns)]
@@ -56,10 +57,22 @@ impl Compiler<'_> {
         front: FrontEnd,
         consume: impl FnOnce(Input<'_>, &mut Session) -> T,
     ) -> (T, Vec<Diagnostic>) {
+        self.read_with(source, &[], front, consume)
+    }
+
+    /// Likewise, where `consume` goes on to read `others`.
+    pub(crate) fn read_with<T>(
+        &mut self,
+        source: &Source,
+        others: &[Source],
+        front: FrontEnd,
+        consume: impl FnOnce(Input<'_>, &mut Session) -> T,
+    ) -> (T, Vec<Diagnostic>) {
         let options = self.options;
         // Whoever gives an includer wants `#include` to work, with or without its extension.
-        let enables_include =
-            front.language == Language::Glsl && self.includer.is_some() && mentions(source, "include");
+        let enables_include = front.language == Language::Glsl
+            && self.includer.is_some()
+            && others.iter().chain([source]).any(|it| mentions(it, "include"));
         let extension = if enables_include { "#extension GL_GOOGLE_include_directive : enable\n" } else { "" };
         let input = Input {
             file: source.0.clone(),
@@ -88,6 +101,29 @@ impl Compiler<'_> {
         self.judge(diagnostics)?;
         Ok(declared.or(implied))
     }
+}
+
+impl DebugInfo {
+    pub(crate) fn has_lines(self) -> bool {
+        !matches!(self, Self::None | Self::Names)
+    }
+
+    pub(crate) fn debugger(self) -> Option<Debugger> {
+        match self {
+            Self::Debugger => Some(Debugger::WithoutSource),
+            Self::DebuggerWithSource => Some(Debugger::WithSource),
+            _ => None,
+        }
+    }
+}
+
+/// Leaves no resource in a local, a struct or a result.
+pub(crate) fn resolve_resources(module: &mut scoria_ir::Module) -> Result<(), Error> {
+    scoria_opt::resolve_resources(module).map_err(|unresolved| {
+        let place = unresolved.location.map(|location| module[location]);
+        let location = place.and_then(|at| Some(Location::new(&module[at.file?], at.line, at.column)));
+        Diagnostic { location, ..Diagnostic::new(Severity::Error, unresolved.message) }.into()
+    })
 }
 
 fn left_out(language: Language) -> Error {
@@ -135,13 +171,17 @@ fn refuse_binary(source: &Source) -> Result<(), Error> {
 
 /// Applies the options that change a module's bindings, locations and code.
 pub(crate) fn finish(module: &mut scoria_ir::Module, stage: Option<Stage>, language: Language, options: &Options) {
+    if options.auto_locations && options.target.is_opengl() {
+        scoria_finish::assign_uniform_locations(module);
+    }
     let conventions = (language == Language::Hlsl).then_some(options.hlsl.conventions);
     if conventions != Some(HlslConventions::Dxc) {
         let shifts = options.binding_shifts.iter().filter(|shift| shift.stage.is_none() || shift.stage == stage);
         let bindings = BindingOptions {
             shifts: shifts.map(|shift| Shift { kind: finish_kind(shift.kind), set: shift.set, by: shift.by }).collect(),
             default_set: options.default_set,
-            defaults_to_zero: conventions.is_some() && !options.auto_bindings,
+            arrays_take_many: options.target.is_opengl(),
+            defaults_to_zero: (conventions.is_some() || options.target.is_opengl()) && !options.auto_bindings,
             by_register: conventions == Some(HlslConventions::GlslangByRegister),
         };
         scoria_finish::assign_bindings(module, &bindings);

@@ -5,17 +5,17 @@ use scoria_ir::Module;
 use scoria_source::Preprocessor;
 use scoria_spirv::ExecutionModel;
 
-use crate::front::{FrontEnd, finish};
+use crate::front::{FrontEnd, finish, resolve_resources};
 use crate::{
-    BufferLayout, Compiled, Compiler, DebugInfo, Diagnostic, Error, HlslConventions, Language, Location, Optimization,
-    Options, ResourceKind, Severity, Source, Stage,
+    BufferLayout, Compiled, Compiler, Diagnostic, Error, HlslConventions, Language, Optimization, Options,
+    ResourceKind, Source, Stage,
 };
 
 pub(crate) const HLSL: FrontEnd = FrontEnd { language: Language::Hlsl, keywords: &KEYWORDS };
 
 impl Compiler<'_> {
     pub(crate) fn compile_hlsl(&mut self, source: &Source) -> Result<Compiled, Error> {
-        let (stage, keeps_lines) = (self.hlsl_stage(source)?, self.options.debug_info == DebugInfo::Lines);
+        let (stage, keeps_lines) = (self.hlsl_stage(source)?, self.options.debug_info.has_lines());
         let (module, warnings) = self.hlsl_module(source, stage, keeps_lines)?;
         self.emit_hlsl(module, stage, warnings).map_err(|error| {
             // Much of HLSL is wrong only if it is still there after inlining, such as a derivative in a vertex shader.
@@ -32,11 +32,7 @@ impl Compiler<'_> {
         warnings: Vec<Diagnostic>,
     ) -> Result<Compiled, Error> {
         let options = self.options;
-        if let Err(unresolved) = scoria_opt::resolve_resources(&mut module) {
-            let place = unresolved.location.map(|location| module[location]);
-            let location = place.and_then(|at| Some(Location::new(&module[at.file?], at.line, at.column)));
-            return Err(Diagnostic { location, ..Diagnostic::new(Severity::Error, unresolved.message) }.into());
-        }
+        resolve_resources(&mut module)?;
         finish(&mut module, stage, Language::Hlsl, options);
         // Those checks see the module before it is complete.
         if options.validate_each_pass || self.is_specializing() {
@@ -59,6 +55,9 @@ impl Compiler<'_> {
                 "{} is not a version of HLSL: 2016 to 2018, or 2021",
                 options.hlsl.version
             )));
+        }
+        if options.target.is_opengl() {
+            return Err(Error::message("HLSL cannot be compiled for OpenGL"));
         }
         let front = front_options(options, Stage::from_file_name(source.name()), &[]);
         if options.hlsl.library { Ok(None) } else { self.stage(source, HLSL, &Hlsl::new(&front)) }
@@ -139,6 +138,7 @@ pub(crate) fn front_options<'a>(
         sorts_semantics: hlsl.sort_semantics,
         warns_of_truncation: hlsl.warn_of_truncation,
         line_info: false,
+        debugger: options.debug_info.debugger(),
         optimizing,
         // glslang's automatic bindings follow the order of the module's variables.
         keeps_unused_resources: !optimizing || options.preserve_bindings || !is_dxc && options.auto_bindings,

@@ -37,6 +37,7 @@ mod diagnostic;
 mod front;
 #[cfg(feature = "glsl")]
 mod glsl;
+mod glsl_options;
 #[cfg(feature = "hlsl")]
 mod hlsl;
 mod hlsl_options;
@@ -54,6 +55,7 @@ mod translate;
 
 pub use compiler::{Compiled, Compiler, PassEvent, Preprocessed};
 pub use diagnostic::{Diagnostic, Error, Label, Location, Severity};
+pub use glsl_options::RelaxedRules;
 pub use hlsl_options::{BufferLayout, HlslConventions, HlslSourceOptions};
 #[cfg(feature = "translate")]
 pub use layout::PipelineLayout;

@@ -70,7 +70,7 @@ pub(crate) fn validate(words: &[u32], target: Target) -> Result<(), Error> {
         allow_local_size_id: true,
         allow_offset_texture_operand: true,
         allow_any_width_bitwise: true,
-        ..scoria_validate::Options::new(target.env)
+        ..scoria_validate::Options::new(target.rules())
     };
     let diagnostic = |error: scoria_validate::Error| {
         let mut diagnostic = Diagnostic { vuid: error.vuid, ..Diagnostic::new(Severity::Error, error.message) };

@@ -3,7 +3,7 @@
 use scoria_source::{MacroOption, Profile, Version};
 
 use crate::specialize::Setting;
-use crate::{ConstantValue, Error, HlslSourceOptions, Stage, Target};
+use crate::{ConstantValue, Error, HlslSourceOptions, RelaxedRules, Stage, Target};
 
 /// The settings of a compile. Start from [`Options::default`] and change what you need.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub struct Options {
     pub warnings: Warnings,
     /// Gives a binding to each resource that has none, as glslang does.
     pub auto_bindings: bool,
-    /// Gives a location to each input and output that has none, in order of declaration.
+    /// Gives a location to each input and output that has none, in order of declaration, and to OpenGL's uniforms.
     pub auto_locations: bool,
     /// Of several for the same resources, the last counts.
     pub binding_shifts: Vec<BindingShift>,
@@ -51,11 +51,15 @@ pub struct Options {
     pub validate_each_pass: bool,
     /// Stops optimizing after this many rewrites, so that a wrong one can be found by bisection.
     pub rewrite_limit: Option<u64>,
+    /// Compiles GLSL by `GL_EXT_vulkan_glsl_relaxed`, for a Vulkan target.
+    pub relaxed_rules: Option<RelaxedRules>,
     /// What only HLSL has.
     pub hlsl: HlslSourceOptions,
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) glsl_version: Option<Version>,
     pub(crate) constants: Vec<Setting>,
+    #[cfg_attr(not(feature = "glsl"), allow(dead_code))]
+    pub(crate) limits: Vec<(String, i32)>,
 }
 
 impl Default for Options {
@@ -82,10 +86,12 @@ impl Default for Options {
             validate: true,
             validate_each_pass: false,
             rewrite_limit: None,
+            relaxed_rules: None,
             hlsl: HlslSourceOptions::default(),
             macros: Vec::new(),
             glsl_version: None,
             constants: Vec::new(),
+            limits: Vec::new(),
         }
     }
 }
@@ -170,6 +176,10 @@ pub enum DebugInfo {
     Names,
     /// Names, the source text, and each instruction's line.
     Lines,
+    /// Names, and `NonSemantic.Shader.DebugInfo.100`: lines, scopes, types and variables, which stay through optimization.
+    Debugger,
+    /// That and the source text, which is what RenderDoc and Nsight want.
+    DebuggerWithSource,
 }
 
 /// What becomes of warnings.

@@ -9,7 +9,7 @@ use crate::Error;
 
 /// An environment: the rules that a module must follow, and the version of SPIR-V that it is compiled to.
 ///
-/// It parses from the names that Khronos's tools use: `vulkan1.0` to `vulkan1.4`, `vulkan1.1spv1.4`, and `spv1.0` to
+/// It parses from the names that Khronos's tools use: `vulkan1.0` to `vulkan1.4`, `vulkan1.1spv1.4`, `opengl4.5`, and `spv1.0` to
 /// `spv1.6` for SPIR-V's own rules alone. The default is Vulkan 1.0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
@@ -28,6 +28,17 @@ impl Target {
     pub const VULKAN_1_3: Self = Self::of(TargetEnv::Vulkan1_3);
     /// Vulkan 1.4, with SPIR-V 1.6.
     pub const VULKAN_1_4: Self = Self::of(TargetEnv::Vulkan1_4);
+    /// OpenGL 4.5 with `GL_ARB_gl_spirv`, or 4.6, with SPIR-V 1.0. Only GLSL is compiled for it.
+    pub const OPENGL_4_5: Self = Self::of(TargetEnv::OpenGl4_5);
+
+    pub(crate) fn is_opengl(self) -> bool {
+        self.env == TargetEnv::OpenGl4_5
+    }
+
+    /// Whose rules the validator applies. An extension can give OpenGL a later SPIR-V, for which it has none of its own.
+    pub(crate) fn rules(self) -> TargetEnv {
+        TargetEnv::universal(self.spirv).filter(|_| self.spirv > self.env.spirv_version()).unwrap_or(self.env)
+    }
 
     const fn of(env: TargetEnv) -> Self {
         Self { env, spirv: env.spirv_version() }
@@ -35,9 +46,12 @@ impl Target {
 
     /// This target with another version of SPIR-V; none if there is no such version.
     ///
-    /// If the environment is too old for that version, it gives way to the oldest one that is not.
+    /// If a Vulkan or universal environment is too old for that version, it gives way to the oldest one that is not.
     pub fn with_spirv(self, major: u8, minor: u8) -> Option<Self> {
         let spirv = Some(Version::new(major, minor)).filter(|&version| version >= Version::V1_0)?;
+        if self.is_opengl() {
+            return (spirv <= Version::LATEST).then_some(Self { spirv, ..self });
+        }
         let fits = |env: &TargetEnv| *env >= self.env && env.spirv_version() >= spirv;
         TargetEnv::ALL.into_iter().find(fits).map(|env| Self { env, spirv })
     }

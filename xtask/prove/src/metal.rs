@@ -35,7 +35,9 @@ impl Metal {
         if let Some(errors) = self.checker.errors(&msl.source)? {
             bail!("{errors}");
         }
-        let Some(workgroup_size) = msl.workgroup_size else { return Ok(false) };
+        // An unsized array of descriptors is a buffer of pointers, which the runner cannot make.
+        let has_tables = msl.source.contains("_binding [[buffer(");
+        let Some(workgroup_size) = msl.workgroup_size.filter(|_| !has_tables) else { return Ok(false) };
         let mut memory = memory_of(msl, resources)?;
         if self.runner.run(&msl.source, workgroup_size, &mut memory)? == Outcome::CannotRun {
             return Ok(false);

@@ -160,7 +160,7 @@ impl Routes {
         match opengl.run(&glsl, stage, &mut resources).map_err(|error| format!("{error:#}")) {
             Ok(true) => trial.check_resources(&resources).map(|()| Reach::Ran),
             Ok(false) => Ok(Reach::Compiled),
-            Err(why) if why.contains("' unsupported in") || why.contains("Too many") => {
+            Err(why) if DRIVER_LIMITS.iter().any(|words| why.contains(words)) => {
                 Ok(Reach::Beyond("an extension or a limit of the driver".to_owned()))
             }
             Err(why) => Err(why),
@@ -215,6 +215,9 @@ fn place_in_hlsl(place: Place) -> Option<Place> {
     }
 }
 
+/// How Mesa refuses valid GLSL. It takes the location of an array of blocks for one of each member.
+const DRIVER_LIMITS: [&str; 3] = ["' unsupported in", "Too many", "explicit member locations are not allowed"];
+
 /// What a reader is known to get wrong or to lack, if the source has it.
 fn beyond_reader(reader: Reader, source: &str) -> Option<&'static str> {
     let any_line = |words: [&str; 2]| source.lines().any(|line| words.iter().all(|word| line.contains(word)));
@@ -227,6 +230,7 @@ fn beyond_reader(reader: Reader, source: &str) -> Option<&'static str> {
         Reader::Glslang => vec![
             (source.contains("NonUniformResourceIndex"), "NonUniformResourceIndex"),
             (any_line(["Buffer", "] : register("]), "arrays of buffers"),
+            (source.to_ascii_uppercase().contains("SV_STENCILREF"), "the stencil reference"),
             (source.contains("] : TEXCOORD"), "locations for arrays"),
             (source.lines().any(measures_bytes), "a buffer's size in bytes"),
         ],

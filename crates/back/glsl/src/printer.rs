@@ -12,7 +12,7 @@ use scoria_text::{
     Expr, ImageAccess, Language, Names, Result, Role, Schedule, Statement, Usage, held_type, is_path, print_body,
 };
 
-use crate::features::{GPU_SHADER_5, NON_UNIFORM, since, vulkan};
+use crate::features::{GPU_SHADER_5, NEVER, NON_UNIFORM, since, vulkan};
 use crate::raise::Raised;
 use crate::{Binding, Options, Translation, names, unsupported};
 
@@ -210,6 +210,9 @@ impl<'m> Printer<'m> {
         if is_descriptor && chain.indices.iter().take(chain.array_levels(module)).any(|&index| !module.is_global(index))
         {
             self.require("an index into descriptors that is not constant", GPU_SHADER_5)?;
+            if !self.options.vulkan && is_storage_block(module, root) {
+                self.require("an index into storage blocks that is not constant", since(430, NEVER))?;
+            }
         }
         if chain.is_non_uniform && is_descriptor {
             for index in path.split_off(..chain.array_levels(module).min(path.len())).into_iter().flatten() {
@@ -225,6 +228,11 @@ impl<'m> Printer<'m> {
         self.require("a descriptor that differs between invocations", NON_UNIFORM)?;
         Ok(Expr::call("nonuniformEXT", &[expr]))
     }
+}
+
+fn is_storage_block(module: &Module, variable: Value) -> bool {
+    let is_block = module.struct_data(module.strip_arrays(held_type(module, variable))).is_some();
+    is_block && !scoria_opt::lowering::is_uniform_buffer(module, variable)
 }
 
 fn role(module: &Module, raised: &Raised, inst: Value) -> Role {

@@ -122,6 +122,10 @@ impl Printer<'_> {
         let (module, whole) = (self.module, held_type(self.module, variable));
         let own = module.part_type(whole, 0).filter(|_| is_per_vertex(module, variable)).unwrap_or(whole);
         let element = module.strip_arrays(own);
+        let is_input = module.pointer_class(module[variable].ty) == Some(StorageClass::Input);
+        if is_input && element != own && self.stage() == ExecutionModel::Vertex {
+            self.require("an array as a vertex input", DESKTOP)?;
+        }
         let Some(data) = module.struct_data(element) else { return Ok(()) };
         let is_block = is_stage_block(module, element);
         let is_too_deep = if is_block {

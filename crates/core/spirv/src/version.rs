@@ -49,7 +49,7 @@ impl fmt::Debug for Version {
     }
 }
 
-/// Where a module is to be used. The universal environments come first, then Vulkan's by age.
+/// Where a module is to be used. The universal environments come first, then OpenGL's, then Vulkan's by age.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum TargetEnv {
     Universal1_0,
@@ -60,6 +60,7 @@ pub enum TargetEnv {
     Universal1_5,
     #[default]
     Universal1_6,
+    OpenGl4_5,
     Vulkan1_0,
     Vulkan1_1,
     /// Vulkan 1.1 with `VK_KHR_spirv_1_4`.
@@ -70,7 +71,7 @@ pub enum TargetEnv {
 }
 
 impl TargetEnv {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Universal1_0,
         Self::Universal1_1,
         Self::Universal1_2,
@@ -78,6 +79,7 @@ impl TargetEnv {
         Self::Universal1_4,
         Self::Universal1_5,
         Self::Universal1_6,
+        Self::OpenGl4_5,
         Self::Vulkan1_0,
         Self::Vulkan1_1,
         Self::Vulkan1_1Spirv1_4,
@@ -95,6 +97,7 @@ impl TargetEnv {
             Self::Universal1_4 => ("spv1.4", Version::V1_4),
             Self::Universal1_5 => ("spv1.5", Version::V1_5),
             Self::Universal1_6 => ("spv1.6", Version::V1_6),
+            Self::OpenGl4_5 => ("opengl4.5", Version::V1_0),
             Self::Vulkan1_0 => ("vulkan1.0", Version::V1_0),
             Self::Vulkan1_1 => ("vulkan1.1", Version::V1_3),
             Self::Vulkan1_1Spirv1_4 => ("vulkan1.1spv1.4", Version::V1_4),

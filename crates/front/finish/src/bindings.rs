@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use scoria_ir::{Decor, Module, Table, Type, Value};
+use scoria_ir::{Decor, Module, Table, Type, TypeKind, Value};
 use scoria_spirv::Decoration;
 
 use crate::resource::{ResourceKind, resource};
@@ -24,6 +24,8 @@ pub struct BindingOptions {
     pub default_set: u32,
     /// Whether a resource that lacks a binding gets 0, whatever else has that.
     pub defaults_to_zero: bool,
+    /// Whether each element of an array has a binding, as in OpenGL.
+    pub arrays_take_many: bool,
     /// Whether resources are shifted as the registers that Direct3D gives them.
     pub by_register: bool,
 }
@@ -37,7 +39,7 @@ impl BindingOptions {
 
 /// Shifts the bindings that resources have, and gives a set and a binding to those that lack them.
 ///
-/// In order of declaration, each takes the first free binding of its set from its shift on. An array takes one.
+/// In order of declaration, each takes the first free binding of its set from its shift on. In Vulkan an array takes one.
 /// A resource that no code uses takes none, and is given binding 0.
 pub fn assign_bindings(module: &mut Module, options: &BindingOptions) {
     let mut taken = BTreeSet::new();
@@ -52,12 +54,13 @@ pub fn assign_bindings(module: &mut Module, options: &BindingOptions) {
         if declared_set.is_none() {
             module.decorate(variable, Decor::with(Decoration::DescriptorSet, set));
         }
-        let shift = options.shift(kind, set);
+        let (shift, count) =
+            (options.shift(kind, set), if options.arrays_take_many { units(module, variable) } else { 1 });
         let Some(binding) = binding.map(|binding| binding.saturating_add(shift)) else {
-            unbound.push((variable, set, shift));
+            unbound.push((variable, set, shift, count));
             continue;
         };
-        taken.insert((set, binding));
+        taken.extend(places(set, binding, count));
         if shift > 0 {
             module.undecorate(variable, Decoration::Binding);
             module.decorate(variable, Decor::with(Decoration::Binding, binding));
@@ -70,17 +73,35 @@ pub fn assign_bindings(module: &mut Module, options: &BindingOptions) {
     let used = used_values(module);
     // Where the search from each set and shift stopped last, which keeps the work linear.
     let mut resume = BTreeMap::new();
-    for (variable, set, shift) in unbound {
+    for (variable, set, shift, count) in unbound {
         let mut binding = 0;
         if used[variable] && !options.defaults_to_zero {
-            let next = resume.entry((set, shift)).or_insert(shift);
-            while !taken.insert((set, *next)) {
+            let next = resume.entry((set, shift, count)).or_insert(shift);
+            while places(set, *next, count).any(|place| taken.contains(&place)) {
                 *next = next.wrapping_add(1);
             }
             binding = *next;
+            taken.extend(places(set, binding, count));
         }
         module.decorate(variable, Decor::with(Decoration::Binding, binding));
     }
+}
+
+fn places(set: u32, first: u32, count: u32) -> impl Iterator<Item = (u32, u32)> {
+    (0..count).map(move |index| (set, first.wrapping_add(index)))
+}
+
+/// How many of OpenGL's units a variable takes.
+fn units(module: &Module, variable: Value) -> u32 {
+    /// Far more than any driver has.
+    const MOST: u32 = 1024;
+    let levels = std::iter::successors(module.pointee(module.type_of(variable)), |&ty| match module[ty] {
+        TypeKind::Array { element, .. } => Some(element),
+        _ => None,
+    });
+    let lengths =
+        levels.filter(|&ty| matches!(module[ty], TypeKind::Array { .. })).filter_map(|ty| module.part_count(ty));
+    lengths.fold(1, u32::saturating_mul).min(MOST)
 }
 
 /// The kind whose shift applies to the register that Direct3D gives a resource.

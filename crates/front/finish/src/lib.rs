@@ -17,7 +17,7 @@ use scoria_ir::{Module, Value};
 
 pub use bindings::{BindingOptions, Shift, assign_bindings};
 pub use invert_y::invert_y;
-pub use locations::assign_locations;
+pub use locations::{assign_locations, assign_uniform_locations};
 pub use nan_clamp::prefer_numbers_to_nans;
 pub use non_uniform::spread_non_uniform;
 pub use requirements::declare_requirements;

@@ -1,4 +1,4 @@
-//! Automatic locations for a stage's inputs and outputs.
+//! Automatic locations for a stage's inputs and outputs, and for OpenGL's uniforms.
 
 use std::ops::Range;
 
@@ -17,16 +17,40 @@ pub fn assign_locations(module: &mut Module) {
                 survey(module, variable, is_per_vertex(module, variable, model, class), &mut taken, &mut unplaced);
             }
         }
-        taken.sort_by_key(|range| range.start);
-        let mut taken = taken.into_iter().peekable();
-        let mut next = 0_u32;
-        for (variable, count) in unplaced {
-            while let Some(range) = taken.next_if(|range| range.start < next.saturating_add(count)) {
-                next = next.max(range.end);
-            }
-            module.decorate(variable, Decor::with(Decoration::Location, next));
-            next = next.saturating_add(count);
+        place(module, taken, unplaced);
+    }
+}
+
+/// Likewise for OpenGL's uniforms outside blocks. As in glslang, those that declare a binding come first, so this runs
+/// before bindings are assigned.
+pub fn assign_uniform_locations(module: &mut Module) {
+    let (mut taken, mut unplaced) = (Vec::new(), Vec::new());
+    for &variable in &module.globals {
+        let TypeKind::Pointer { class: StorageClass::UniformConstant, pointee, .. } = module[module.type_of(variable)]
+        else {
+            continue;
+        };
+        let count = count(module, pointee, &|_| 1);
+        match module.decoration(variable, Decoration::Location).and_then(Decor::literal) {
+            Some(start) => taken.push(start..start.saturating_add(count)),
+            None => unplaced.push((variable, count)),
         }
+    }
+    unplaced.sort_by_key(|&(variable, _)| module.decoration(variable, Decoration::Binding).is_none());
+    place(module, taken, unplaced);
+}
+
+/// Gives each variable as many locations as it needs, stepping over those that are taken.
+fn place(module: &mut Module, mut taken: Vec<Range<u32>>, unplaced: Vec<(Value, u32)>) {
+    taken.sort_by_key(|range| range.start);
+    let mut taken = taken.into_iter().peekable();
+    let mut next = 0_u32;
+    for (variable, count) in unplaced {
+        while let Some(range) = taken.next_if(|range| range.start < next.saturating_add(count)) {
+            next = next.max(range.end);
+        }
+        module.decorate(variable, Decor::with(Decoration::Location, next));
+        next = next.saturating_add(count);
     }
 }
 
@@ -78,15 +102,22 @@ fn is_per_vertex(module: &Module, variable: Value, model: ExecutionModel, class:
 }
 
 fn location_count(module: &Module, ty: Type) -> u32 {
-    match module[ty] {
+    count(module, ty, &|leaf| match module[leaf] {
         TypeKind::Matrix { column, count } => count * location_count(module, column),
+        _ => module.lanes(leaf).map_or(1, |(scalar, count)| (scalar.width() * count).div_ceil(128)),
+    })
+}
+
+/// The sum of `of_leaf` over what is in a type's arrays and structs.
+fn count(module: &Module, ty: Type, of_leaf: &dyn Fn(Type) -> u32) -> u32 {
+    match module[ty] {
         TypeKind::Array { element, length, .. } => {
             let length = module.held_bits(length).map_or(1, |bits| bits.try_into().unwrap_or(u32::MAX));
-            location_count(module, element).saturating_mul(length)
+            count(module, element, of_leaf).saturating_mul(length)
         }
         TypeKind::Struct(id) => {
-            module[id].members.iter().map(|member| location_count(module, member.ty)).fold(0, u32::saturating_add)
+            module[id].members.iter().map(|member| count(module, member.ty, of_leaf)).fold(0, u32::saturating_add)
         }
-        _ => module.lanes(ty).map_or(1, |(scalar, count)| (scalar.width() * count).div_ceil(128)),
+        _ => of_leaf(ty),
     }
 }

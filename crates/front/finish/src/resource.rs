@@ -32,6 +32,8 @@ pub(crate) fn resource(module: &Module, pointer: Type) -> Option<(ResourceKind, 
         (StorageClass::UniformConstant, kind) => match kind {
             TypeKind::Sampler => ResourceKind::Sampler,
             TypeKind::SampledImage(_) => ResourceKind::CombinedSampler,
+            // OpenGL has textures in structs.
+            TypeKind::Struct(_) if !module.is_data(ty) => ResourceKind::CombinedSampler,
             TypeKind::Image(image) if image.sampled == 2 && image.dim != scoria_spirv::Dim::SubpassData => {
                 ResourceKind::Image
             }

@@ -1,4 +1,4 @@
-//! The GLSL front end: Vulkan GLSL in, IR out.
+//! The GLSL front end: GLSL in, IR out.
 //!
 //! This crate is internal to Scoria: its interface may change in any release.
 //!
@@ -13,17 +13,36 @@
 mod builtins;
 mod check;
 mod language;
+mod limits;
 mod parse;
 
-use scoria_ir::Module;
-use scoria_source::{Input, Preprocessor, Session};
+use std::sync::Arc;
 
-pub use language::{Glsl, KEYWORDS, Stage};
+use scoria_ir::Module;
+use scoria_lower::Debugger;
+use scoria_source::{Input, Preprocessor, Session, SourceFile};
+
+pub use language::{Client, Glsl, KEYWORDS, Stage};
+pub use limits::{default_limits, is_limit};
+
+/// A block that [`Client::Relaxed`] makes.
+#[derive(Clone, Copy, Debug)]
+pub struct Gathering<'a> {
+    pub name: &'a str,
+    pub set: Option<u32>,
+    /// Not for counters, which have their own.
+    pub binding: Option<u32>,
+}
 
 /// How to compile a shader.
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     pub stage: Stage,
+    pub client: Client,
+    pub default_block: Gathering<'a>,
+    pub counter_blocks: Gathering<'a>,
+    /// Those that are not at their defaults. Of several with one name, the last counts.
+    pub limits: &'a [(String, i32)],
     /// The SPIR-V version, as the word in a module's header.
     pub spirv: u32,
     /// The entry point's name in the module.
@@ -32,6 +51,7 @@ pub struct Options<'a> {
     pub source_entry: &'a str,
     /// Whether to record lines and the source text.
     pub line_info: bool,
+    pub debugger: Option<Debugger>,
     /// Whether a resource may lack a binding, which a later step then gives it.
     pub auto_bindings: bool,
     /// Whether an input or output may lack a location, likewise.
@@ -44,10 +64,15 @@ impl Options<'_> {
     pub fn new(stage: Stage) -> Self {
         Self {
             stage,
+            client: Client::Vulkan,
+            default_block: Gathering { name: "gl_DefaultUniformBlock", set: None, binding: None },
+            counter_blocks: Gathering { name: "gl_AtomicCounterBlock", set: None, binding: None },
+            limits: &[],
             spirv: 0x0001_0000,
             entry_name: "main",
             source_entry: "main",
             line_info: false,
+            debugger: None,
             auto_bindings: false,
             auto_locations: false,
             optimizing: false,
@@ -58,9 +83,26 @@ impl Options<'_> {
 /// Compiles a shader, or reports why it cannot be in `session`, which must have been made with
 /// [`KEYWORDS`]. The module lacks the capabilities and extensions that its instructions imply.
 pub fn compile(input: Input<'_>, options: &Options<'_>, session: &mut Session) -> Option<Module> {
-    let dialect = Glsl::new(options.stage);
-    let input = Input { includer: &mut *input.includer, ..input };
-    let preprocessor = Preprocessor::new(input, &dialect, session);
+    link(input, &[], options, session)
+}
+
+/// Like [`compile`], for a stage that has `others` files too. Each is read with the macros and the preamble of `input`.
+pub fn link(
+    input: Input<'_>,
+    others: &[Arc<SourceFile>],
+    options: &Options<'_>,
+    session: &mut Session,
+) -> Option<Module> {
+    let (dialect, mut prologue) = (Glsl::new(options.stage, options.client), Vec::new());
+    let first = Input { includer: &mut *input.includer, file: input.file.clone(), ..input };
+    let preprocessor = Preprocessor::new(first, &dialect, session);
     let checker = check::Checker::new(preprocessor.version(), preprocessor.version_span(), options, session);
-    parse::translation_unit(preprocessor, checker)
+    let (mut checker, mut end) = parse::translation_unit(preprocessor, checker, &mut prologue);
+    for file in others {
+        let next = Input { includer: &mut *input.includer, file: file.clone(), ..input };
+        let preprocessor = Preprocessor::new(next, &dialect, checker.session);
+        checker.begin_next_file(preprocessor.version(), preprocessor.version_span());
+        (checker, end) = parse::translation_unit(preprocessor, checker, &mut prologue);
+    }
+    checker.finish(prologue, end)
 }

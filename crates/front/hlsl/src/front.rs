@@ -173,6 +173,7 @@ impl<'a> Front<'a> {
             language_version: self.options.shader_model.0 * 100 + self.options.shader_model.1 * 10,
             storage_buffer_class: self.options.spirv >= Version::V1_3,
             line_info: self.options.line_info,
+            debugger: self.options.debugger,
             forward_locals: self.options.optimizing && !self.options.line_info,
         };
         let module = emit(&self.program, &entries, &options, self.session);

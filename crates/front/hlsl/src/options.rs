@@ -76,6 +76,7 @@ pub struct Options<'a> {
     pub warns_of_truncation: bool,
     /// Whether to record lines and the source text.
     pub line_info: bool,
+    pub debugger: Option<scoria_lower::Debugger>,
     /// Whether the optimizer follows. Locals that are never reassigned then get no variable.
     pub optimizing: bool,
     /// Whether a resource that no code uses is in the module.
@@ -108,6 +109,7 @@ impl Options<'_> {
             sorts_semantics: false,
             warns_of_truncation: true,
             line_info: false,
+            debugger: None,
             optimizing: false,
             keeps_unused_resources: true,
         }

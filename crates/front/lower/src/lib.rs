@@ -29,7 +29,7 @@ mod scalar;
 mod types;
 
 pub use calls::{Call, CallFault};
-pub use emit::{EmitOptions, emit};
+pub use emit::{Debugger, EmitOptions, emit};
 pub use expr::{Constness, Expr, ExprId, ExprKind, Precision, Swizzle, Traits};
 pub use ids::List;
 pub use layout::{Footprint, Layout, Layouts, Packing};

@@ -177,6 +177,8 @@ pub enum TypeKind {
     Sampler {
         shadow: bool,
     },
+    /// An atomic counter: a `uint` that is known only by its place.
+    Counter,
     /// A handle whose type instruction has no operands.
     Handle(Op),
     Generic(GenericId),
@@ -285,6 +287,7 @@ flag_set! {
         /// An 8-bit or 16-bit scalar.
         NARROW = 11,
         BUFFER_POINTER = 12,
+        COUNTER = 13,
     }
 }
 
@@ -295,6 +298,8 @@ pub struct Summary {
     pub depth: u32,
     /// How many scalars it is made of, if it is made of a fixed number of scalars alone.
     pub components: Option<u32>,
+    /// How many things it holds that are neither arrays nor structs. An array of unknown length has one element.
+    pub leaves: u32,
 }
 
 #[derive(Default)]
@@ -356,10 +361,11 @@ impl Types {
     }
 
     pub fn define(&mut self, id: StructId, members: Vec<Member>) -> Type {
-        let mut summary = Summary { contents: Contents::STRUCT, depth: 1, components: Some(0) };
+        let mut summary = Summary { contents: Contents::STRUCT, depth: 1, components: Some(0), leaves: 0 };
         for member in &members {
             let inner = self.summary(member.ty);
             summary.contents |= inner.contents;
+            summary.leaves = summary.leaves.saturating_add(inner.leaves);
             summary.depth = summary.depth.max(inner.depth + 1);
             summary.components = summary.components.zip(inner.components).and_then(|(a, b)| a.checked_add(b));
         }
@@ -374,6 +380,7 @@ impl Types {
                 contents: scalar_contents(shape.scalar) | Contents::MATRIX.when(shape.is_matrix()),
                 depth: 0,
                 components: Some(shape.components()),
+                leaves: 1,
             },
             (None, Some(index)) => self.kinds[index as usize].1,
             (None, None) => Summary::default(),
@@ -381,7 +388,7 @@ impl Types {
     }
 
     fn summarize(&self, kind: TypeKind) -> Summary {
-        let leaf = |contents| Summary { contents, depth: 0, components: None };
+        let leaf = |contents| Summary { contents, depth: 0, components: None, leaves: 1 };
         match kind {
             TypeKind::Array(element, length) => {
                 let inner = self.summary(element);
@@ -393,12 +400,14 @@ impl Types {
                 Summary {
                     contents: inner.contents | contents | Contents::ARRAY,
                     depth: inner.depth + 1,
+                    leaves: inner.leaves.saturating_mul(length.nominal().unwrap_or(1)),
                     components: inner.components.zip(count).and_then(|(each, count)| each.checked_mul(count)),
                 }
             }
             TypeKind::Struct(id) => self[id].summary,
             TypeKind::Reference(_) => leaf(Contents::REFERENCE),
             TypeKind::BufferPointer(_) => leaf(Contents::BUFFER_POINTER),
+            TypeKind::Counter => leaf(Contents::OPAQUE | Contents::COUNTER),
             TypeKind::Generic(id) => leaf(match self[id].family {
                 Family::Tensor => Contents::OPAQUE,
                 Family::LongVector => self[id].element.map_or(Contents::NONE, scalar_contents),

@@ -53,7 +53,7 @@ pub(crate) fn raise(module: &mut Module, options: &Options) -> Result<Raised> {
     operands::match_types(module);
     lowering::tidy_constructors(module);
     if options.es || options.vulkan {
-        raised.precise_copies = precision::keep_high(module);
+        raised.precise_copies = precision::keep_high(module, options.es);
     }
     scoria_opt::legalize(module);
     Ok(raised)

@@ -1,16 +1,19 @@
 //! GLSL computes an operation at the highest precision among its operands, where SPIR-V says it of each result. So an
-//! operation that is not relaxed, but has only relaxed operands, gets a `highp` copy of one.
+//! operation that is not relaxed, but has only relaxed operands, gets a `highp` copy of one. In ES, the results of some
+//! built-in functions count as relaxed too.
 
 use rustc_hash::FxHashSet;
 use scoria_ir::{Flags, Id, Module, Table, Value, Values};
 use scoria_opt::lowering::{Rewrite, origin, rewrite};
-use scoria_spirv::{Class, Op};
+use scoria_spirv::{Class, GlslStd450, Op};
 
 /// Gives the copies, which must each have a variable.
-pub(super) fn keep_high(module: &mut Module) -> FxHashSet<Value> {
+pub(super) fn keep_high(module: &mut Module, is_es: bool) -> FxHashSet<Value> {
     let mut copies = FxHashSet::default();
     let is_relaxed = |module: &Module, value: Value| module[value].flags.has(Flags::RELAXED_PRECISION);
-    if !(0..module.value_count()).any(|index| is_relaxed(module, Value::from_index(index))) {
+    let is_declared_low = |module: &Module, value: Value| is_es && has_low_result(module, value);
+    let mut values = (0..module.value_count()).map(Value::from_index);
+    if !values.any(|value| is_relaxed(module, value) || is_declared_low(module, value)) {
         return copies;
     }
     let mut inherited = Table::<Value, bool>::default();
@@ -39,9 +42,17 @@ pub(super) fn keep_high(module: &mut Module) -> FxHashSet<Value> {
             builder.map_operands(inst, |operand| if operand == first { copy } else { operand });
             copies.insert(copy);
         }
+        *inherited.entry(inst) |= is_declared_low(builder, inst);
         Rewrite::Keep
     });
     copies
+}
+
+/// Whether ES declares the function's result `lowp` or `mediump`, whatever its arguments are.
+fn has_low_result(module: &Module, inst: Value) -> bool {
+    use GlslStd450 as F;
+    let low = [F::FindILsb, F::FindSMsb, F::FindUMsb, F::UnpackHalf2x16, F::UnpackUnorm4x8, F::UnpackSnorm4x8];
+    module[inst].op == Op::BitCount || module.glsl_inst(inst).is_some_and(|function| low.contains(&function))
 }
 
 fn computes(class: Option<Class>, op: Op) -> bool {

@@ -1,6 +1,6 @@
 //! Variables: what each storage class can hold.
 
-use scoria_spirv::{Capability, Decoration, Dim, Op, StorageClass};
+use scoria_spirv::{Capability, Decoration, Dim, Op, StorageClass, TargetEnv};
 
 use super::{availability, ids, types};
 use crate::fault::Check;
@@ -249,6 +249,11 @@ fn resource(variable: Node<'_>, class: StorageClass, ty: Node<'_>) -> Check {
         for needed in [Decoration::DescriptorSet, Decoration::Binding] {
             vulkan!(variable, variable.has(needed), "UniformConstant-06677", "a variable in {class} needs a {needed}");
         }
+    }
+    if variable.module.options.env == TargetEnv::OpenGl4_5
+        && matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer)
+    {
+        require!(variable, variable.has(Decoration::Binding), "in OpenGL, a block in {class} needs a Binding");
     }
     let is_workgroup = class == StorageClass::Workgroup;
     let is_laid_out = if is_workgroup { element.has(Decoration::Block) } else { variable.module.is_laid_out(class) };

@@ -18,6 +18,7 @@ impl Checker<'_> {
             (Custom::ImageAtomic(float, signed, unsigned), _) => {
                 self.image_atomic([float, signed, unsigned], site, arguments)
             }
+            (Custom::Counter(op), _) => Some(self.counter_atomic(op, site, arguments)),
             (Custom::Attachment(op), _) => self.attachment(op, site, arguments),
             (Custom::Fragment(op), _) => self.fragment_fetch(op, site, arguments),
             (Custom::ImageProcessing(op), _) => self.image_processing(op, site, arguments),

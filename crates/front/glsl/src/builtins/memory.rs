@@ -1,14 +1,14 @@
 //! Atomic operations, barriers, and the scopes and semantics that they take.
 
-use scoria_lower::{Access, ExprId, ExprKind, Precision, Scalar, Type};
+use scoria_lower::{Access, BinaryOp, ExprId, ExprKind, Precision, Scalar, Type, TypeKind};
 use scoria_source::Span;
-use scoria_spirv::{MemorySemantics as Semantics, Op, Scope, StorageClass as Class};
+use scoria_spirv::{Capability, MemorySemantics as Semantics, Op, Scope, StorageClass as Class};
 
 use super::expand::Operands;
 use super::resolve::Site;
 use crate::check::Checker;
 use crate::language::Extension::*;
-use crate::language::with;
+use crate::language::{Clients, with};
 
 const ACQUIRING: Semantics = Semantics::Acquire.union(Semantics::AcquireRelease);
 const RELEASING: Semantics = Semantics::Release.union(Semantics::AcquireRelease);
@@ -23,7 +23,7 @@ const MEMORIES: Semantics = Semantics::UniformMemory
 /// How many values an atomic operation takes, and how many semantics.
 pub(super) fn operand_counts(op: Op) -> (usize, usize) {
     match op {
-        Op::AtomicLoad => (0, 1),
+        Op::AtomicLoad | Op::AtomicIIncrement | Op::AtomicIDecrement => (0, 1),
         Op::AtomicCompareExchange => (2, 2),
         _ => (1, 1),
     }
@@ -63,6 +63,26 @@ impl Checker<'_> {
         let access = self.check_direction(place, op == Op::AtomicLoad, op != Op::AtomicLoad);
         self.check_atomic_type(op, scalar, site);
         self.atomic(op, ty, operands[0], access, &operands[1..], site.span)
+    }
+
+    pub(super) fn counter_atomic(&mut self, op: Op, site: Site, arguments: &mut [ExprId]) -> ExprId {
+        let (count, span) = (1 + operand_counts(op).0, site.span);
+        let types = [self.program.types.intern(TypeKind::Counter), Type::UINT, Type::UINT];
+        if !self.fit(site, arguments, &types[..count], count) {
+            return self.program.error(span);
+        }
+        if count > 1 && self.language.client == Clients::OPENGL {
+            self.program.capabilities.push(Capability::AtomicStorageOps);
+            self.program.extensions.push(self.session.names.intern("SPV_KHR_shader_atomic_counter_ops"));
+        }
+        let address = self.program.address(arguments[0]);
+        let before = self.atomic(op, Type::UINT, address, Access::NONE, &arguments[1..], span);
+        if op != Op::AtomicIDecrement {
+            return before;
+        }
+        // Only this one gives the value afterwards.
+        let one = self.program.uint(1, span);
+        self.program.add(ExprKind::Binary(BinaryOp::Subtract, before, one), Type::UINT, span)
     }
 
     /// `rest` is the values, and then perhaps a scope and the two halves of each semantics.

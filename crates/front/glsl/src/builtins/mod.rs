@@ -23,7 +23,7 @@ mod variables;
 use scoria_lower::{ExprId, Type, VariableId};
 use scoria_spirv::{BuiltIn, ExecutionMode, StorageClass};
 
-pub(crate) use tables::{function_names, variable_names};
+pub(crate) use tables::{function_names, is_limit_constant, limit_constants, variable_names};
 
 use crate::language::Language;
 

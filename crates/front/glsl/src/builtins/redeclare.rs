@@ -78,7 +78,7 @@ impl Checker<'_> {
     pub(crate) fn redeclare_built_in(&mut self, qualifiers: &Qualifiers, ty: Type, name: Name) {
         let rows = find_variable(self.text(name.symbol));
         let row =
-            rows.iter().find(|row| row.needs.suits_stage(&self.language)).filter(|row| can_be_redeclared(row.built_in));
+            rows.iter().find(|row| row.needs.applies(&self.language)).filter(|row| can_be_redeclared(row.built_in));
         let Some(row) = row else {
             return self.reject(
                 name.span,
@@ -94,6 +94,7 @@ impl Checker<'_> {
             (!has_type || qualifiers.storage != storage, "a built-in must keep its type and its storage qualifier"),
             (qualifiers.has(LayoutId::Location), "a built-in has no location"),
         ];
+        self.check_distance_limit(row.built_in, ty, name.span);
         let entity = self.scopes.find(name.symbol).or_else(|| self.built_in_variable(name));
         if !self.forbid(name.span, rules) {
             return;
@@ -132,7 +133,10 @@ impl Checker<'_> {
             let rules = [
                 (differs, "this contradicts an earlier layout"),
                 (owner(mode) != built_in, "this layout qualifier does not apply to this built-in"),
-                (self.facts[id.index()].is_used, "a built-in's layout must be declared before it is used"),
+                (
+                    self.facts[id.index()].is_used && !self.modes.has_any(&[mode]),
+                    "a built-in's layout must be declared before it is used",
+                ),
             ];
             // `depth_any` says nothing. Writing the depth is what replaces it.
             if self.forbid(name.span, rules) && mode != Mode::DepthReplacing {
@@ -150,6 +154,7 @@ impl Checker<'_> {
         let has_type =
             types.innermost(member.ty) == row.element && types.as_array(member.ty).is_some() == row.length.is_some();
         self.forbid(member.span, [(!has_type, "a built-in must keep its type")]);
+        self.check_distance_limit(row.built_in, member.ty, member.span);
         member.decorations.push(Decorate::word(Decoration::BuiltIn, row.built_in.0));
         if class == Class::Input && self.language.stage == Stage::Fragment {
             self.error(member.span, "a fragment shader has no built-in block");

@@ -217,6 +217,7 @@ pub(super) enum Custom {
     /// With whether it takes a level.
     ImageAccess(Op, bool),
     ImageAtomic(Op, Op, Op),
+    Counter(Op),
     Attachment(Op),
     Fragment(Op),
     Printf,

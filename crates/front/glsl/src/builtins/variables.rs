@@ -3,7 +3,7 @@
 use scoria_lower::{
     Access, Arguments, Block, Decorate, Extent, Member, Precision, Role, Scalar, Type, Variable, VariableId,
 };
-use scoria_source::Span;
+use scoria_source::{Diagnostic, Span};
 use scoria_spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass as Class, Version};
 
 use super::tables::variables::{Variable as Row, View};
@@ -51,6 +51,9 @@ pub(super) fn find_block(instance: &str) -> Option<BuiltInBlock> {
 /// A constant that a shader may redeclare, and that becomes an execution mode.
 pub(super) const MICROMAP_SWITCH: &str = "gl_EnableOpacityMicromapEXT";
 
+/// OpenGL's names and Vulkan's.
+const RENAMED: [[&str; 2]; 2] = [["gl_VertexID", "gl_VertexIndex"], ["gl_InstanceID", "gl_InstanceIndex"]];
+
 /// Built-ins whose value can change between two loads, in a stage that can be moved to other threads.
 const MOVING: [BuiltIn; 9] = [
     BuiltIn::SubgroupSize,
@@ -79,7 +82,7 @@ impl Checker<'_> {
             return Some(Entity::Constant(*self.built_ins.micromap_switch.get_or_insert(off)));
         }
         let rows = find_variable(text);
-        let entity = if let Some(row) = rows.iter().find(|row| row.needs.suits_stage(&self.language)).or(rows.first()) {
+        let entity = if let Some(row) = rows.iter().find(|row| row.needs.applies(&self.language)).or(rows.first()) {
             if !self.is_available(row.needs, name) {
                 return Some(Entity::Unknown);
             } else if row.view == View::Color && (self.language.is_es || self.language.version >= 420) {
@@ -96,8 +99,9 @@ impl Checker<'_> {
                 self.program.capabilities.push(Capability::RayTracingOpacityMicromapEXT);
                 self.program.extensions.push(self.session.names.intern("SPV_EXT_opacity_micromap"));
             }
-            let components = constant.components.map(|component| u64::from(component as u32));
-            let count = constant.ty.shape().map_or(1, |shape| shape.rows as usize);
+            let (mut components, count) = (constant.components, constant.ty.shape().map_or(1, |it| it.rows as usize));
+            self.apply_limits(self.text(name.symbol), &mut components, count);
+            let components = components.map(|component| u64::from(component as u32));
             Entity::Constant(self.program.constant(constant.ty, &components[..count], span))
         } else {
             let block = find_block(text)?;
@@ -113,7 +117,12 @@ impl Checker<'_> {
     pub(super) fn is_available(&mut self, needs: Needs, name: Name) -> bool {
         let is_met = needs.is_met(&self.language);
         if !is_met {
-            self.lacks(needs, name.span, &self.quoted(name));
+            let (reason, remedy) = needs.explain(&self.language);
+            let text = self.text(name.symbol);
+            let twin = RENAMED.iter().find_map(|&[a, b]| if text == a { Some(b) } else { (text == b).then_some(a) });
+            let twin = twin.filter(|_| self.language.stage == Stage::Vertex).map(|twin| format!("use `{twin}`"));
+            let error = Diagnostic::error(name.span, format!("`{text}` {reason}"));
+            self.report(twin.or(remedy).into_iter().fold(error, Diagnostic::help));
         }
         is_met
     }

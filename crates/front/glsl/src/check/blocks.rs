@@ -2,6 +2,7 @@
 
 use scoria_lower::{
     Block, Contents, Decorate, Extent, Layout, Layouts, Member, Packing, Role, StructId, Type, TypeKind, Variable,
+    VariableId,
 };
 use scoria_source::{Diagnostic, Severity, Span};
 use scoria_spirv::{Decoration, StorageClass as Class, Version};
@@ -68,6 +69,12 @@ impl Checker<'_> {
         reference: Option<StructId>,
     ) {
         self.forbid(name.span, [(!self.scopes.is_global(), "a block must be declared at global scope")]);
+        if let Some(variable) = self.link_block(qualifiers, name, &fields, instance) {
+            if !self.is_built_in_name(name) {
+                self.name_block(variable, instance, &fields);
+            }
+            return;
+        }
         let class = self.storage_class(qualifiers, true);
         let layout = self.block_layout(qualifiers, class);
         let members = self.block_members(qualifiers, class, name, &fields);
@@ -92,17 +99,22 @@ impl Checker<'_> {
         let mut facts = Facts { marks: qualifiers.marks, ..Facts::default() };
         self.block_variable(qualifiers, name, &fields, &mut variable, &mut facts);
         let variable = self.add_qualified(variable, qualifiers, facts);
+        let earlier = self.link.blocks.insert((name.symbol, class), (variable, self.link.file));
+        self.forbid(name.span, [(earlier.is_some(), "another block of this kind has this name")]);
         if self.is_built_in_name(name) {
             self.redeclare_built_in_block(name, instance.map(|(it, _)| it), variable);
-        } else if let Some((instance, _)) = instance {
-            self.declare(instance, Entity::Variable(variable));
         } else {
-            for (index, field) in fields.iter().enumerate() {
-                self.declare(field.name, Entity::Member(variable, index as u32));
-            }
+            self.name_block(variable, instance, &fields);
         }
         self.fit_arrayed(variable);
         self.note_capture(qualifiers, variable);
+    }
+
+    fn name_block(&mut self, variable: VariableId, instance: Option<(Name, Type)>, fields: &[Field]) {
+        match instance {
+            Some((instance, _)) => self.declare(instance, Entity::Variable(variable)),
+            None => (0..).zip(fields).for_each(|(index, it)| self.declare(it.name, Entity::Member(variable, index))),
+        }
     }
 
     fn block_layout(&mut self, qualifiers: &Qualifiers, class: Class) -> Option<Layout> {
@@ -261,8 +273,6 @@ impl Checker<'_> {
         facts: &mut Facts,
     ) {
         let class = variable.storage;
-        let is_repeat = !self.resources.block_names.insert((name.symbol, class));
-        self.forbid(name.span, [(is_repeat, "another block of this kind has this name")]);
         match class {
             Class::Input | Class::Output => self.interface_block(qualifiers, name, fields, variable, facts),
             Class::Uniform | Class::StorageBuffer => {

@@ -4,7 +4,7 @@ use scoria_source::{Behavior, Diagnostic, Profile, Severity, Span, Symbol, Token
 
 use super::Checker;
 use super::report::suggestion;
-use crate::language::{Extension, Extensions};
+use crate::language::{Clients, Extension, Extensions};
 
 const DESKTOP_VERSIONS: [u32; 10] = [140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 const ES_VERSIONS: [u32; 2] = [310, 320];
@@ -18,23 +18,26 @@ pub(super) struct Pragmas {
 impl Checker<'_> {
     pub(super) fn check_version(&mut self, version: Option<Version>, span: Span) {
         let is_es = self.language.is_es;
+        let (client, desktop) = match self.language.client {
+            Clients::OPENGL => ("OpenGL's SPIR-V", &DESKTOP_VERSIONS[2..]),
+            _ => ("Vulkan", &DESKTOP_VERSIONS[..]),
+        };
         let problem = match version {
             None => "the shader has no `#version` line".to_owned(),
-            Some(Version { number, .. })
-                if !if is_es { &ES_VERSIONS[..] } else { &DESKTOP_VERSIONS }.contains(&number) =>
-            {
-                format!("version {number} cannot be compiled for Vulkan")
+            Some(Version { number, .. }) if !if is_es { &ES_VERSIONS[..] } else { desktop }.contains(&number) => {
+                format!("version {number} cannot be compiled for {client}")
             }
             Some(Version { number, profile }) if is_es && profile != Some(Profile::Es) => {
                 format!("version {number} needs the profile `es`")
             }
             Some(Version { profile: Some(Profile::Compatibility), .. }) => {
-                "Vulkan has no compatibility profile".to_owned()
+                format!("{client} has no compatibility profile")
             }
             Some(Version { number: 140, profile: Some(_) }) => "version 140 has no profiles".to_owned(),
             Some(_) => return,
         };
-        self.report(Diagnostic::error(span, problem).help("the versions are 140 to 460, 310 es and 320 es"));
+        let help = format!("the versions are {} to 460, 310 es and 320 es", desktop[0]);
+        self.report(Diagnostic::error(span, problem).help(help));
         self.language.version = if is_es { 320 } else { 460 };
     }
 

@@ -18,6 +18,14 @@ impl Checker<'_> {
             }
             return None;
         };
+        if self.link.file > 0 {
+            let used = self
+                .program
+                .source_extensions
+                .iter()
+                .filter_map(|it| Extension::from_name(self.session.names.text(*it)));
+            used.for_each(|extension| self.language.extensions.insert(extension));
+        }
         self.check_calls(function);
         self.finish_built_ins();
         self.finish_captures();
@@ -35,6 +43,7 @@ impl Checker<'_> {
             language_version: self.language.version,
             storage_buffer_class: self.spirv() >= Version::V1_3 || self.pragmas.storage_buffer_class,
             line_info: self.options.line_info,
+            debugger: self.options.debugger,
             forward_locals: self.options.optimizing && !self.options.line_info,
         };
         let name = self.session.names.intern(self.options.entry_name);

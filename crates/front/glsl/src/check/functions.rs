@@ -33,6 +33,8 @@ pub(super) struct Signature {
     pub(super) intrinsic: Option<Intrinsic>,
     pub(super) has_returned: bool,
     is_defined: bool,
+    /// The last file that declared it.
+    file: u32,
 }
 
 impl Checker<'_> {
@@ -73,8 +75,13 @@ impl Checker<'_> {
         Parameter { variable, direction: if is_opaque { Direction::In } else { direction } }
     }
 
-    /// The overloads that `last` ends, latest first.
+    /// The overloads that this file has declared, of those that `last` ends.
     pub(super) fn overloads(&self, last: FunctionId) -> impl Iterator<Item = FunctionId> {
+        self.linked_overloads(last).filter(|function| self.signatures[function.index()].file == self.link.file)
+    }
+
+    /// The overloads that `last` ends, latest first.
+    fn linked_overloads(&self, last: FunctionId) -> impl Iterator<Item = FunctionId> {
         std::iter::successors(Some(last), |function| self.signatures[function.index()].previous)
     }
 
@@ -97,13 +104,19 @@ impl Checker<'_> {
             body: None,
         };
         let same = previous.and_then(|last| {
-            self.overloads(last)
+            self.linked_overloads(last)
                 .find(|id| self.parameter_types(&self.program[*id].parameters).eq(self.parameter_types(formals)))
         });
         let id = match same {
             Some(same) => self.redeclare_function(same, function, has_body),
             None => {
-                self.signatures.push(Signature { previous, intrinsic, has_returned: false, is_defined: false });
+                self.signatures.push(Signature {
+                    previous,
+                    intrinsic,
+                    has_returned: false,
+                    is_defined: false,
+                    file: 0,
+                });
                 let id = self.program.add_function(function);
                 self.overload_sets.insert(name.symbol, id);
                 id
@@ -115,6 +128,7 @@ impl Checker<'_> {
             _ => self.declare(name, last),
         }
         self.signatures[id.index()].is_defined |= has_body;
+        self.signatures[id.index()].file = self.link.file;
         id
     }
 

@@ -13,6 +13,8 @@ mod feedback;
 mod finish;
 mod functions;
 mod interface;
+mod limits;
+mod link;
 mod locations;
 mod modes;
 mod operators;
@@ -22,6 +24,7 @@ mod resources;
 mod scopes;
 mod statements;
 mod types;
+mod uniforms;
 mod variables;
 
 use rustc_hash::FxHashMap;
@@ -76,6 +79,8 @@ pub(crate) struct Checker<'a> {
     claims: Vec<locations::Claim>,
     feedback: feedback::Feedback,
     resources: resources::Resources,
+    uniforms: uniforms::Uniforms,
+    link: link::Link,
     /// The least length that each unsized member can have, from the constants that index it.
     member_lengths: FxHashMap<(StructId, u32), u32>,
     /// The blocks that end in an array whose size the application decides.
@@ -95,7 +100,7 @@ impl<'a> Checker<'a> {
             session,
             options,
             program: Program::with_capacity(TYPICAL_EXPRESSIONS),
-            language: Language::new(version, options.stage),
+            language: Language::new(version, options.stage, options.client),
             scopes: scopes::Scopes::default(),
             modes: modes::Modes::default(),
             built_ins: BuiltInState::default(),
@@ -110,6 +115,8 @@ impl<'a> Checker<'a> {
             claims: Vec::new(),
             feedback: feedback::Feedback::default(),
             resources: resources::Resources::default(),
+            uniforms: uniforms::Uniforms::default(),
+            link: link::Link::default(),
             member_lengths: FxHashMap::default(),
             open_blocks: Vec::new(),
             has_precise: false,

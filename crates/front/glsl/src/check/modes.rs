@@ -5,7 +5,7 @@ use scoria_source::{Diagnostic, Span};
 use scoria_spirv::{ExecutionMode as Mode, Version};
 
 use super::{Checker, Marks, Qualifiers, Storage};
-use crate::language::{Extension, LayoutId, Sites, Stage, Stages};
+use crate::language::{Clients, Extension, LayoutId, Sites, Stage, Stages};
 
 /// Sets of modes that exclude each other.
 const INPUT_PRIMITIVES: &[Mode] = &[
@@ -63,7 +63,7 @@ impl Modes {
         self.list.push((mode, arguments, Span::NONE));
     }
 
-    fn has_any(&self, modes: &[Mode]) -> bool {
+    pub(crate) fn has_any(&self, modes: &[Mode]) -> bool {
         self.list.iter().any(|(mode, ..)| modes.contains(mode))
     }
 
@@ -153,6 +153,7 @@ impl Checker<'_> {
             LayoutId::Count(mode) => {
                 let may_be_zero = mode != Mode::Invocations && stage != Stage::TessellationControl;
                 self.forbid(span, [(value == 0 && !may_be_zero, "this must be at least 1")]);
+                self.check_count_limit(mode, value, span);
                 self.set_mode(mode, Some(value), span);
             }
             LayoutId::Primitive(input, output) => {
@@ -165,6 +166,7 @@ impl Checker<'_> {
                 }
             }
             LayoutId::LocalSize(axis) => {
+                self.check_workgroup_limit(axis, value, span);
                 let dimension = &mut self.modes.workgroup[usize::from(axis)];
                 let (earlier, constant) = (dimension.size.replace(value), dimension.constant);
                 self.forbid(span, [(earlier.is_some_and(|it| it != value), "this contradicts an earlier size")]);
@@ -234,6 +236,9 @@ impl Checker<'_> {
                 [SPACINGS, ORDERS].into_iter().for_each(|it| modes.default_to(it, Arguments::None))
             }
             Stage::Geometry => modes.default_to(&[Mode::Invocations], Arguments::Word(1)),
+            Stage::Fragment if self.language.client == Clients::OPENGL => {
+                modes.default_to(&[Mode::OriginLowerLeft, Mode::OriginUpperLeft], Arguments::None)
+            }
             Stage::Fragment => modes.default_to(&[Mode::OriginUpperLeft], Arguments::None),
             _ => {}
         }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::report::suggestion;
 use super::{Checker, Name};
 use crate::language::Extension::{ARB_shading_language_420pack, NV_shader_noperspective_interpolation};
-use crate::language::{LayoutId, NEVER, Sites, find_layout, layout_names, since};
+use crate::language::{Clients, LayoutId, NEVER, Sites, find_layout, layout_names, since};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Storage {
@@ -209,7 +209,8 @@ impl Checker<'_> {
         }
         let number = value.map_or(Some(0), |value| self.natural(value));
         let problem = match (id, number) {
-            (LayoutId::OpenGlOnly, _) => "is not available in Vulkan",
+            (LayoutId::DriverPacking, _) if self.language.client != Clients::RELAXED => "is not available in SPIR-V",
+            (LayoutId::Set, Some(1..)) if self.language.client == Clients::OPENGL => "is not available in OpenGL",
             _ if id.takes_value() && value.is_none() => "needs a value",
             _ if !id.takes_value() && value.is_some() => "takes no value",
             (LayoutId::Component, Some(4..)) => "must be from 0 to 3",

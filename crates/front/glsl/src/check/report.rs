@@ -82,7 +82,6 @@ impl Checker<'_> {
             Wanted::Variable => ("variable", builtins::variable_names().collect()),
         };
         let help = match text {
-            "gl_VertexID" => Some("Vulkan has `gl_VertexIndex` instead".to_owned()),
             "gl_FragColor" | "gl_FragData" => {
                 Some("declare an output: `layout(location = 0) out vec4 color;`".to_owned())
             }
@@ -117,6 +116,7 @@ impl Checker<'_> {
             TypeKind::BufferPointer(block) => self.show(block),
             TypeKind::Image(image) => image_name(image),
             TypeKind::Sampler { shadow } => if shadow { "samplerShadow" } else { "sampler" }.to_owned(),
+            TypeKind::Counter => "atomic_uint".to_owned(),
             TypeKind::Handle(Op::TypeAccelerationStructureKHR) => "accelerationStructureEXT".to_owned(),
             TypeKind::Handle(Op::TypeRayQueryKHR) => "rayQueryEXT".to_owned(),
             TypeKind::Handle(Op::TypeHitObjectEXT) => "hitObjectEXT".to_owned(),

@@ -4,17 +4,16 @@ use rustc_hash::FxHashSet;
 use scoria_lower::{
     Access, Contents, Decorate, Family, ImageClass, Layout, Packing, Role, Type, TypeKind, Variable, VariableId,
 };
-use scoria_source::{Diagnostic, Symbol};
+use scoria_source::Diagnostic;
 use scoria_spirv::{Decoration, Dim, ImageFormat, StorageClass as Class};
 
 use super::variables::COMMON_MARKS;
 use super::{Checker, Facts, Qualifiers, Storage};
 use crate::language::Extension::*;
-use crate::language::{ALWAYS, LayoutId, Sites, Stage, Stages, with};
+use crate::language::{ALWAYS, Clients, LayoutId, Sites, Stage, Stages, with};
 
 pub(super) struct Resources {
     pub(super) constant_ids: FxHashSet<u32>,
-    pub(super) block_names: FxHashSet<(Symbol, Class)>,
     /// The layouts that `layout(…) uniform;` and `layout(…) buffer;` have chosen.
     pub(super) uniform_layout: Layout,
     pub(super) buffer_layout: Layout,
@@ -26,11 +25,17 @@ impl Default for Resources {
     fn default() -> Self {
         Self {
             constant_ids: FxHashSet::default(),
-            block_names: FxHashSet::default(),
             uniform_layout: Layout { packing: Packing::Std140, row_major: false },
             buffer_layout: Layout { packing: Packing::Std430, row_major: false },
             taken: Vec::new(),
         }
+    }
+}
+
+impl Resources {
+    pub(super) fn reset_layouts(&mut self) {
+        let Self { uniform_layout, buffer_layout, .. } = Self::default();
+        (self.uniform_layout, self.buffer_layout) = (uniform_layout, buffer_layout);
     }
 }
 
@@ -62,14 +67,11 @@ fn outgoing(class: Class) -> Class {
 }
 
 impl Checker<'_> {
-    /// The storage class of a global, which must suit the stage.
-    pub(super) fn storage_class(&mut self, qualifiers: &Qualifiers, is_block: bool) -> Class {
-        let (stage, span) = (self.language.stage, qualifiers.span);
-        let class = match qualifiers.storage {
-            Storage::Spelled(class) => return class,
-            Storage::Other(class) => class,
+    pub(super) fn class_of(&self, qualifiers: &Qualifiers, is_block: bool) -> Class {
+        match qualifiers.storage {
+            Storage::Spelled(class) | Storage::Other(class) => class,
             Storage::In | Storage::Attribute => Class::Input,
-            Storage::Varying if stage == Stage::Fragment => Class::Input,
+            Storage::Varying if self.language.stage == Stage::Fragment => Class::Input,
             Storage::Out | Storage::Varying => Class::Output,
             Storage::Uniform if qualifiers.has(LayoutId::PushConstant) => Class::PushConstant,
             Storage::Uniform if is_block => Class::Uniform,
@@ -78,7 +80,15 @@ impl Checker<'_> {
             Storage::Buffer if qualifiers.has(LayoutId::ShaderRecord) => Class::ShaderRecordBufferKHR,
             Storage::Buffer => Class::StorageBuffer,
             Storage::None | Storage::InOut => Class::Private,
-        };
+        }
+    }
+
+    /// The storage class of a global, which must suit the stage.
+    pub(super) fn storage_class(&mut self, qualifiers: &Qualifiers, is_block: bool) -> Class {
+        let (stage, span, class) = (self.language.stage, qualifiers.span, self.class_of(qualifiers, is_block));
+        if let Storage::Spelled(_) = qualifiers.storage {
+            return class;
+        }
         let (stages, may_repeat) = storage_rules(class);
         let may_repeat = may_repeat || qualifiers.has(LayoutId::Valued(Decoration::BankNV));
         self.require(ALWAYS.only(stages), span, "this storage qualifier");
@@ -143,12 +153,17 @@ impl Checker<'_> {
         if variable.ty.is_error() {
             return;
         } else if qualifiers.storage == Storage::Buffer || !self.program.is_opaque(variable.ty) {
-            let error = Diagnostic::error(span, "under Vulkan, uniform and buffer data must be in a block");
+            let kinds =
+                if self.language.client == Clients::VULKAN { "under Vulkan, uniform and buffer" } else { "buffer" };
+            let error = Diagnostic::error(span, format!("{kinds} data must be in a block"));
             self.report(error.help("write `layout(binding = 0) uniform Name { … };`"));
             return;
         }
         self.check_site(qualifiers, Sites::HANDLE, COMMON_MARKS, "an opaque uniform");
         variable.ty = self.apply_format(qualifiers, variable.ty);
+        if self.language.client == Clients::OPENGL {
+            self.locate_uniform(qualifiers, variable);
+        }
         self.bind_resource(qualifiers, variable);
         let types = &self.program.types;
         let image = types.as_image(types.innermost(variable.ty));
@@ -184,6 +199,9 @@ impl Checker<'_> {
         // With these, glslang assigns a binding without being asked.
         let is_tensor = types.family(types.innermost(variable.ty)) == Some(Family::Tensor);
         let may_lack_binding = self.options.auto_bindings || self.language.has(EXT_descriptor_heap) || is_tensor;
+        // OpenGL sets a texture's unit through its API.
+        let may_lack_binding =
+            may_lack_binding || self.language.client == Clients::OPENGL && variable.storage == Class::UniformConstant;
         let element = types.as_array(variable.ty).map(|(element, _)| element);
         let is_combined =
             types.as_image(types.innermost(variable.ty)).is_some_and(|it| it.class == ImageClass::Combined);

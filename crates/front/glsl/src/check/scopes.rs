@@ -99,6 +99,16 @@ impl Scopes {
         std::mem::replace(slot(&mut self.meanings, name.symbol), self.bindings.len() as u32)
     }
 
+    /// Ends a file: forgets the global names that `is_own` picks, and gives what they meant.
+    pub(super) fn take_globals(&mut self, is_own: impl Fn(Symbol) -> bool) -> Vec<(Symbol, (Entity, Span))> {
+        let own = self.visible().filter(|&symbol| is_own(symbol));
+        let taken: Vec<_> = own.filter_map(|symbol| Some((symbol, self.find_here(symbol)?))).collect();
+        taken.iter().for_each(|(symbol, _)| self.meanings[symbol.index()] = 0);
+        self.precisions.clear();
+        self.forget_words();
+        taken
+    }
+
     pub(crate) fn visible(&self) -> impl Iterator<Item = Symbol> {
         let symbols = (0..self.meanings.len()).map(Symbol::from_index);
         symbols.filter(|symbol| !matches!(self.find(*symbol), None | Some(Entity::Unknown)))

@@ -101,8 +101,10 @@ impl Checker<'_> {
             self.check_complete(field.ty, field.name.span, false);
             members.push(self.member(field, &members));
         }
-        let id = self.program.types.declare(name.map(|name| name.symbol), None);
-        let ty = self.program.types.define(id, members);
+        let ty = name.and_then(|name| self.earlier_struct(name, &members)).unwrap_or_else(|| {
+            let id = self.program.types.declare(name.map(|name| name.symbol), None);
+            self.program.types.define(id, members)
+        });
         let ty = self.within_depth(ty, span);
         if let Some(name) = name {
             self.declare(name, Entity::Type(ty));
@@ -117,7 +119,7 @@ impl Checker<'_> {
             (_, Some(Scalar::F32)) => Some(Type::FLOAT),
             (_, Some(Scalar::I32 | Scalar::U32)) => Some(Type::INT),
             (TypeKind::Image(_), _) => Some(self.without_format(ty)),
-            (TypeKind::Sampler { .. }, _) => Some(ty),
+            (TypeKind::Sampler { .. } | TypeKind::Counter, _) => Some(ty),
             _ => None,
         }
     }

@@ -69,7 +69,7 @@ impl Checker<'_> {
         }
         let ty = if qualifiers.marks.has(Marks::PER_VIEW) { self.size_views(ty, 1) } else { ty };
         let (ty, value) = self.initialize(ty, value, name);
-        if value.is_none() && self.give_size(ty, name) {
+        if value.is_none() && self.give_size(ty, name) || self.link_variable(qualifiers, ty, name, value) {
             return None;
         }
         self.check_access(qualifiers, ty);
@@ -79,6 +79,9 @@ impl Checker<'_> {
                 [(qualifiers.storage != Storage::None, "only a global can have this storage qualifier")],
             );
             return self.declare_plain(qualifiers, ty, name, value);
+        }
+        if qualifiers.storage == Storage::Uniform && self.is_loose_uniform(ty) {
+            return self.declare_loose_uniform(qualifiers, ty, name, value);
         }
         let class = self.storage_class(qualifiers, false);
         let mut variable = Variable::new(Some(name.symbol), name.span, ty, Role::Interface, class);

@@ -35,6 +35,7 @@ extensions! {
     ARB_draw_instanced ARB_enhanced_layouts ARB_explicit_attrib_location ARB_explicit_uniform_location
     ARB_fragment_coord_conventions ARB_fragment_shader_interlock ARB_gpu_shader5 ARB_gpu_shader_fp64
     ARB_gpu_shader_int64 ARB_post_depth_coverage ARB_sample_shading ARB_separate_shader_objects ARB_shader_ballot
+    ARB_shader_atomic_counter_ops ARB_shader_atomic_counters
     ARB_shader_bit_encoding ARB_shader_clock ARB_shader_draw_parameters ARB_shader_group_vote
     ARB_shader_image_load_store ARB_shader_image_size ARB_shader_stencil_export ARB_shader_storage_buffer_object
     ARB_shader_texture_image_samples ARB_shader_texture_lod ARB_shader_viewport_layer_array

@@ -4,7 +4,7 @@ use scoria_lower::{Packing, Scalar};
 use scoria_spirv::{Capability, Decoration, ExecutionMode as Mode, ImageFormat as Format};
 
 use super::Extension::*;
-use super::{ALWAYS, DESKTOP_ONLY, NEVER, Needs, Stages, since, with};
+use super::{ALWAYS, DESKTOP_ONLY, NEVER, Needs, Stages, VULKAN_ONLY, since, with};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LayoutId {
@@ -47,8 +47,8 @@ pub(crate) enum LayoutId {
     Capability(Capability),
     /// A qualifier that changes nothing under Vulkan.
     Ignored,
-    /// A qualifier of OpenGL's that Vulkan does not have.
-    OpenGlOnly,
+    /// A packing that the driver chooses, which SPIR-V does not have.
+    DriverPacking,
 }
 
 impl LayoutId {
@@ -81,7 +81,7 @@ impl LayoutId {
 
 scoria_lower::flag_set! {
     /// Kinds of declaration.
-    pub(crate) Sites(u16) {
+    pub(crate) Sites(u32) {
         /// As in `layout(…) in;`.
         ALL_INPUTS = 0,
         ALL_OUTPUTS = 1,
@@ -103,6 +103,9 @@ scoria_lower::flag_set! {
         PARAMETER = 14,
         /// A layout with no storage qualifier and no name.
         SHADER = 15,
+        /// Data that is `uniform` and in no block.
+        LOOSE_UNIFORM = 16,
+        COUNTER = 17,
     }
 }
 
@@ -148,16 +151,16 @@ macro_rules! layouts {
 }
 
 layouts! {
-    "location" => L::Location, IO.with(Sites::PAYLOAD).with(Sites::HANDLE), ALWAYS;
+    "location" => L::Location, IO.with(Sites::PAYLOAD).with(Sites::HANDLE).with(Sites::LOOSE_UNIFORM), ALWAYS;
     "component" => L::Component, IO, ENHANCED;
     "index" => L::Valued(Decoration::Index), Sites::OUTPUT, FRAGMENT;
     "set" => L::Set, RESOURCE, ALWAYS;
-    "binding" => L::Binding, RESOURCE, since(420, 310).or(ARB_shading_language_420pack);
-    "offset" => L::Offset, Sites::BLOCK_MEMBER, ALWAYS;
+    "binding" => L::Binding, RESOURCE.with(Sites::COUNTER), since(420, 310).or(ARB_shading_language_420pack);
+    "offset" => L::Offset, Sites::BLOCK_MEMBER.with(Sites::COUNTER), ALWAYS;
     "align" => L::Align, BLOCK.with(Sites::OTHER_BLOCK).with(Sites::BLOCK_MEMBER), ALWAYS;
     "input_attachment_index" => L::Valued(Decoration::InputAttachmentIndex), Sites::HANDLE, FRAGMENT;
     "constant_id" => L::ConstantId, Sites::CONSTANT, ALWAYS;
-    "push_constant" => L::PushConstant, Sites::UNIFORM_BLOCK, ALWAYS;
+    "push_constant" => L::PushConstant, Sites::UNIFORM_BLOCK, VULKAN_ONLY;
     "shaderrecordext" => L::ShaderRecord, Sites::BUFFER_BLOCK, with(EXT_ray_tracing).only(Stages::RAY_PIPELINE);
     "shaderrecordnv" => L::ShaderRecord, Sites::BUFFER_BLOCK, with(NV_ray_tracing).only(Stages::RAY_PIPELINE);
     "hitobjectshaderrecordext" => L::Decoration(Decoration::HitObjectShaderRecordBufferEXT), Sites::BUFFER_BLOCK,
@@ -172,7 +175,7 @@ layouts! {
     "std430" => L::Packing(Packing::Std430), PACKED,
         since(430, 310).or(ARB_shader_storage_buffer_object).or(EXT_scalar_block_layout);
     "scalar" => L::Packing(Packing::Scalar), PACKED, with(EXT_scalar_block_layout);
-    "shared" | "packed" | "origin_lower_left" => L::OpenGlOnly, PACKED, ALWAYS;
+    "shared" | "packed" => L::DriverPacking, PACKED, ALWAYS;
     "row_major" => L::RowMajor(true), PACKED.with(Sites::BLOCK_MEMBER), ALWAYS;
     "column_major" => L::RowMajor(false), PACKED.with(Sites::BLOCK_MEMBER), ALWAYS;
 

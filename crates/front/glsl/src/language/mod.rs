@@ -11,7 +11,7 @@ use scoria_spirv::ExecutionModel;
 
 pub(crate) use extensions::{Extension, Extensions};
 pub(crate) use layouts::{LayoutId, Sites, find_layout, layout_names};
-pub(crate) use needs::{ALWAYS, DESKTOP_ONLY, NEVER, Needs, since, with};
+pub(crate) use needs::{ALWAYS, COUNTERS, DESKTOP_ONLY, NEVER, Needs, VULKAN_ONLY, since, with};
 pub(crate) use type_names::{TypeName, decode_type_name, image_name, numeric_name, scalar_needs};
 pub use words::KEYWORDS;
 pub(crate) use words::{Keyword, is_reserved};
@@ -32,6 +32,31 @@ pub enum Stage {
     ClosestHit,
     Miss,
     Callable,
+}
+
+/// Whose rules a shader follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Client {
+    Vulkan,
+    /// `GL_EXT_vulkan_glsl_relaxed`: what was written for OpenGL, compiled for Vulkan.
+    Relaxed,
+    /// `GL_ARB_gl_spirv`.
+    OpenGl,
+}
+
+scoria_lower::flag_set! {
+    /// A set of clients. The bits are in the order of [`Client`].
+    pub(crate) Clients(u8) {
+        VULKAN = 0,
+        RELAXED = 1,
+        OPENGL = 2,
+    }
+}
+
+impl Clients {
+    pub(crate) const ALL: Self = Self(u8::MAX);
+    pub(crate) const ANY_VULKAN: Self = Self::VULKAN.with(Self::RELAXED);
+    pub(crate) const OPENGL_STYLE: Self = Self::OPENGL.with(Self::RELAXED);
 }
 
 scoria_lower::flag_set! {
@@ -117,14 +142,17 @@ pub(crate) struct Language {
     pub(crate) version: u32,
     pub(crate) is_es: bool,
     pub(crate) stage: Stage,
+    /// One client.
+    pub(crate) client: Clients,
     pub(crate) extensions: Extensions,
 }
 
 impl Language {
-    pub(crate) fn new(version: Option<Version>, stage: Stage) -> Self {
+    pub(crate) fn new(version: Option<Version>, stage: Stage, client: Client) -> Self {
         let is_es =
             version.is_some_and(|it| it.profile == Some(Profile::Es) || matches!(it.number, 100 | 300 | 310 | 320));
-        Self { version: version.map_or(450, |it| it.number), is_es, stage, extensions: Extensions::default() }
+        let client = Clients(1 << client as u8);
+        Self { version: version.map_or(450, |it| it.number), is_es, stage, client, extensions: Extensions::default() }
     }
 
     pub(crate) fn has(&self, extension: Extension) -> bool {
@@ -136,26 +164,29 @@ impl Language {
 #[derive(Clone, Copy, Debug)]
 pub struct Glsl {
     stage: Stage,
+    client: Client,
 }
 
 impl Glsl {
-    pub fn new(stage: Stage) -> Self {
-        Self { stage }
+    pub fn new(stage: Stage, client: Client) -> Self {
+        Self { stage, client }
     }
 }
 
 impl Dialect for Glsl {
     fn predefined(&self, name: &str, version: Option<Version>) -> Option<i64> {
-        let language = || Language::new(version, self.stage);
+        let language = || Language::new(version, self.stage, self.client);
         let Some(rest) = name.strip_prefix("GL_") else {
             return match name {
-                "VULKAN" => Some(100),
+                "VULKAN" if self.client != Client::OpenGl => Some(100),
                 "__VERSION__" => Some(language().version.into()),
                 _ => None,
             };
         };
         let Language { version: number, is_es, .. } = language();
         let is_defined = match rest {
+            "SPIRV" => return (self.client == Client::OpenGl).then_some(100),
+            "EXT_vulkan_glsl_relaxed" => self.client == Client::Relaxed,
             "ES" => is_es,
             "FRAGMENT_PRECISION_HIGH" => true,
             "core_profile" => !is_es && number >= 150,
@@ -167,7 +198,7 @@ impl Dialect for Glsl {
     }
 
     fn rules(&self, version: Option<Version>) -> Rules {
-        let language = Language::new(version, self.stage);
+        let language = Language::new(version, self.stage, self.client);
         Rules {
             reserved_prefix: Some("GL_"),
             undefined_is_error: language.is_es,

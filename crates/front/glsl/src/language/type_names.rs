@@ -5,7 +5,7 @@ use scoria_lower::{Image, ImageClass, Scalar, Shape, Type, TypeKind};
 use scoria_spirv::{Dim, ImageFormat, Op};
 
 use super::Extension::*;
-use super::{ALWAYS, DESKTOP_ONLY, NEVER, Needs, Stages, since, with};
+use super::{ALWAYS, DESKTOP_ONLY, NEVER, Needs, Stages, VULKAN_ONLY, since, with};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum TypeName {
@@ -71,8 +71,8 @@ pub(crate) fn decode_type_name(name: &str) -> Option<(TypeName, Needs)> {
         [.., b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => {
             Some(plain(prefixed(6).filter(has_matrices)?, size(columns), size(rows)))
         }
-        b"sampler" => Some((TypeName::Opaque(TypeKind::Sampler { shadow: false }), ALWAYS)),
-        b"samplerShadow" => Some((TypeName::Opaque(TypeKind::Sampler { shadow: true }), ALWAYS)),
+        b"sampler" => Some((TypeName::Opaque(TypeKind::Sampler { shadow: false }), VULKAN_ONLY)),
+        b"samplerShadow" => Some((TypeName::Opaque(TypeKind::Sampler { shadow: true }), VULKAN_ONLY)),
         b"accelerationStructureEXT" => handle(
             Op::TypeAccelerationStructureKHR,
             with(EXT_ray_tracing).or(EXT_ray_query).or(NV_displacement_micromap),
@@ -127,9 +127,9 @@ fn image_needs(image: Image) -> Needs {
     let is_storage = image.class == ImageClass::Storage;
     match image.dim {
         _ if image.texel.width() == 64 => with(EXT_shader_image_int64),
-        Dim::SubpassData => ALWAYS.only(Stages::FRAGMENT),
+        Dim::SubpassData => VULKAN_ONLY.only(Stages::FRAGMENT),
         Dim::TileImageDataEXT => with(EXT_shader_tile_image).only(Stages::FRAGMENT),
-        _ if image.class == ImageClass::Texture => ALWAYS,
+        _ if image.class == ImageClass::Texture => VULKAN_ONLY,
         Dim::Buffer => since(140, 320).or(EXT_texture_buffer),
         Dim::Cube if image.arrayed => since(400, 320).or(ARB_texture_cube_map_array).or(EXT_texture_cube_map_array),
         Dim::Dim1D | Dim::Rect => DESKTOP_ONLY,

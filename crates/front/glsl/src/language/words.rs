@@ -3,7 +3,7 @@
 use scoria_source::{Keywords, Symbol};
 
 use super::Extension::*;
-use super::{ALWAYS, Language, NEVER, Needs, since, with};
+use super::{ALWAYS, COUNTERS, Language, NEVER, Needs, since, with};
 
 macro_rules! keywords {
     ($($needs:expr => { $($variant:ident $text:literal)* })*) => {
@@ -38,7 +38,7 @@ keywords! {
     since(400, 320).or(ARB_gpu_shader5).or(OES_shader_multisample_interpolation) => { Sample "sample" }
     since(400, 320).or(ARB_gpu_shader5).or(EXT_gpu_shader5) => { Precise "precise" }
     since(400, NEVER) => { Subroutine "subroutine" }
-    since(420, 310) => { AtomicUint "atomic_uint" }
+    COUNTERS => { AtomicUint "atomic_uint" }
     SCOPES => {
         DeviceCoherent "devicecoherent" QueueFamilyCoherent "queuefamilycoherent"
         WorkgroupCoherent "workgroupcoherent" SubgroupCoherent "subgroupcoherent" NonPrivate "nonprivate"

@@ -39,6 +39,7 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         if self.eat(TokenKind::Semicolon) {
+            self.c.declare_nothing(&qualifiers, ty);
             return Ok(());
         }
         let mut name = self.name()?;

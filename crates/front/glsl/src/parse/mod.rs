@@ -12,7 +12,6 @@ mod spirv;
 mod statement;
 mod types;
 
-use scoria_ir::Module;
 use scoria_lower::{StmtId, StmtKind, Type};
 use scoria_source::{Diagnostic, Directive, Preprocessor, Span, Symbol, TokenKind};
 
@@ -22,7 +21,12 @@ use crate::language::{Extension, Keyword};
 /// How deeply expressions, statements and types may nest, all told.
 const MOST_NESTING: u32 = 256;
 
-pub(crate) fn translation_unit(preprocessor: Preprocessor<'_>, checker: Checker<'_>) -> Option<Module> {
+/// Parses one file. Adds to `prologue` the statements that initialize its globals, and gives where it ends.
+pub(crate) fn translation_unit<'c>(
+    preprocessor: Preprocessor<'_>,
+    checker: Checker<'c>,
+    prologue: &mut Vec<StmtId>,
+) -> (Checker<'c>, Span) {
     let start = Token { kind: TokenKind::End, word: Word::Name, symbol: Symbol::from_index(0), span: Span::NONE };
     let mut parser = Parser {
         preprocessor,
@@ -42,7 +46,8 @@ pub(crate) fn translation_unit(preprocessor: Preprocessor<'_>, checker: Checker<
             parser.eat(TokenKind::RightBrace);
         }
     }
-    parser.c.finish(parser.stmts, parser.last)
+    prologue.append(&mut parser.stmts);
+    (parser.c, parser.last)
 }
 
 /// A syntax error, which has been reported.

@@ -89,7 +89,7 @@ impl Parser<'_, '_> {
                 (_, Some(qualifier)) => self.c.add_qualifier(&mut qualifiers, qualifier, name),
                 (Keyword::Layout, _) => self.layout(&mut qualifiers)?,
                 (Keyword::Subroutine, _) => {
-                    self.c.error(name.span, "Vulkan does not have subroutines");
+                    self.c.error(name.span, "SPIR-V does not have subroutines");
                     return Err(super::Stop);
                 }
                 _ => self.spirv_qualifier(keyword, name, &mut qualifiers)?,

@@ -39,8 +39,7 @@ impl Parser<'_, '_> {
             Word::Keyword(Keyword::SpirvType) => self.nested(Self::spirv_type)?,
             Word::Keyword(Keyword::AtomicUint) => {
                 let span = self.advance().span;
-                self.c.error(span, "Vulkan does not have atomic counters: use `atomicAdd` on a buffer");
-                Type::ERROR
+                self.c.counter_type(span)
             }
             Word::Keyword(keyword) if takes_parameters(keyword) => self.nested(|this| this.generic_type(keyword))?,
             _ => return Err(self.expected("a type")),

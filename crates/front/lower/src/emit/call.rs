@@ -55,9 +55,11 @@ impl Emitter<'_> {
     pub(super) fn function_body(&mut self, id: FunctionId, function: ir::Function, prologue: &[StmtId]) {
         let source = &self.program[id];
         self.shared.clear();
+        self.b.begin_function(function);
+        self.describe_function(source, function);
         self.locate_at(source.span);
         self.b[function].location = self.b.location;
-        self.b.begin_function(function);
+        self.define_function(function);
         for (index, parameter) in source.parameters.iter().enumerate() {
             let (variable, value) = (&self.program[parameter.variable], self.b[function].params[index]);
             let is_opaque = self.program.is_opaque(variable.ty);
@@ -73,6 +75,7 @@ impl Emitter<'_> {
                 self.describe(value, variable);
                 if is_pointer { Binding::Pointer(value) } else { Binding::Value(value) }
             };
+            self.describe_local(self.bindings[parameter.variable.index()], variable, Some(index as u32 + 1));
         }
         for stmt in prologue.iter().chain(&source.body) {
             self.stmt(*stmt);

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod call;
 mod construct;
+mod debug;
 mod expr;
 mod memory;
 mod place;
@@ -21,6 +22,7 @@ use scoria_source::{Diagnostic, Session, Span, Symbol};
 use scoria_spirv::{BuiltIn, Decoration, MemoryModel, Op, SourceLanguage, Version};
 use smallvec::SmallVec;
 
+pub use self::debug::Debugger;
 use self::place::{Located, Place};
 use self::variables::Binding;
 use crate::{Entry, ExprId, FunctionId, Layout, Layouts, Program, Role, Type};
@@ -34,6 +36,8 @@ pub struct EmitOptions {
     pub storage_buffer_class: bool,
     /// Whether to record lines and the source text.
     pub line_info: bool,
+    /// What to tell a debugger, which needs `line_info`. It takes the place of `OpLine` and of the text in `OpSource`.
+    pub debugger: Option<Debugger>,
     /// Whether a local that does not need memory is a plain value.
     pub forward_locals: bool,
 }
@@ -67,7 +71,9 @@ pub fn emit(program: &Program, entries: &[Entry], options: &EmitOptions, session
         flags: Flags::NONE,
         in_constant: false,
         span: Span::NONE,
+        debug: None,
     };
+    emitter.begin_debug_info();
     emitter.declared_variables();
     entries.iter().for_each(|entry| emitter.entry_point(entry));
     if entries.len() > 1 {
@@ -117,6 +123,7 @@ struct Emitter<'a> {
     in_constant: bool,
     /// The statement being lowered.
     span: Span,
+    debug: Option<Box<debug::Description>>,
 }
 
 impl Emitter<'_> {
@@ -137,6 +144,7 @@ impl Emitter<'_> {
         while let Some((id, instance)) = self.pending.pop_front() {
             self.function_body(id, instance, if id == entry.function { &entry.prologue } else { &[] });
         }
+        self.describe_entry_point(function);
         let mode = |&(kind, arguments)| ir::Mode { kind, operands: self.arguments(arguments).into_iter().collect() };
         let modes = entry.modes.iter().map(mode).collect();
         let interface = std::mem::take(&mut self.interface);
@@ -192,9 +200,10 @@ impl Emitter<'_> {
         let names = &self.session.names;
         self.b.source_extensions = self.program.source_extensions.iter().map(|it| names.text(*it).to_owned()).collect();
         let (language, version) = (self.options.language, self.options.language_version);
-        self.b.emit_lines = self.options.line_info;
+        let has_lines = self.options.line_info && self.debug.is_none();
+        self.b.emit_lines = has_lines;
         let sources = &self.session.sources;
-        for id in sources.file_ids().filter(|_| self.options.line_info) {
+        for id in sources.file_ids().filter(|_| has_lines) {
             if let Some(file) = sources.file(id) {
                 let name = Some(self.b.intern_name(file.name()));
                 self.b.sources.push(ir::Source { language, version, file: name, text: Some(file.text().to_owned()) });
@@ -216,7 +225,8 @@ impl Emitter<'_> {
             && let Some(at) = self.session.sources.location(span)
         {
             let file = Some(self.b.intern_name(self.session.sources.name(at.file)));
-            let data = ir::LocationData { file, line: at.line, column: at.column, ..Default::default() };
+            let (debug_line, debug_scope) = self.debug_place(at).unzip();
+            let data = ir::LocationData { file, line: at.line, column: at.column, debug_line, debug_scope };
             self.b.location = Some(self.b.new_location(data));
         }
     }

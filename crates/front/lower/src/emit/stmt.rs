@@ -16,7 +16,11 @@ impl Emitter<'_> {
         match stmt.kind {
             StmtKind::Evaluate(expr) => self.evaluate(expr),
             StmtKind::Declare(variable, initializer) => self.declare(variable, initializer),
-            StmtKind::Block(list) => self.program[list].iter().for_each(|stmt| self.stmt(*stmt)),
+            StmtKind::Block(list) => {
+                let outer = self.enter_scope(list, stmt.span);
+                self.program[list].iter().for_each(|stmt| self.stmt(*stmt));
+                self.leave_scope(outer);
+            }
             StmtKind::If { condition, then, otherwise, control } => {
                 let condition = self.value(condition);
                 let node = self.b.begin_if(condition);
@@ -46,8 +50,14 @@ impl Emitter<'_> {
             Some(value) if self.options.forward_locals && !variable.needs_memory => Binding::Value(value),
             Some(value) => {
                 let local = self.new_local(variable);
+                self.describe_local(Binding::Pointer(local), variable, None);
                 self.b.store(local, value);
                 Binding::Pointer(local)
+            }
+            None if self.debug.is_some() => {
+                let local = Binding::Pointer(self.new_local(variable));
+                self.describe_local(local, variable, None);
+                local
             }
             None => Binding::Unbound,
         };

@@ -97,6 +97,7 @@ impl Emitter<'_> {
             }
             TypeKind::Image(image) => self.image(image),
             TypeKind::Sampler { .. } => self.b.intern_type(Ir::Sampler),
+            TypeKind::Counter => ir::Type::U32,
             TypeKind::Handle(op) => self.b.other_type(op, &[]),
             TypeKind::Generic(id) => self.generic(&types[id], layout.is_some()),
             _ => ir::Type::VOID,

@@ -55,6 +55,7 @@ impl Emitter<'_> {
         let global = self.b.new_variable(class, ty, initializer);
         self.interface.push(global);
         self.describe(global, variable);
+        self.describe_global(global, variable);
         global
     }
 

@@ -1,10 +1,11 @@
 //! `scoria check`: validates shaders, and checks them against each other and against a layout.
 
-use scoria::{Diagnostic, Error, Location, Severity, Source};
+use scoria::{DebugInfo, Diagnostic, Error, Location, Severity, Source};
 use scoria_interface::{PipelineLayout, check_pipeline};
 use scoria_spirv::TargetEnv;
 
 use super::input::{InputArgs, Reflected};
+use super::lint;
 use super::report::{Report, Style, plain_error};
 use crate::failure::Outcome;
 use crate::io;
@@ -17,6 +18,9 @@ pub(super) struct Args {
     /// The pipeline layout, and what is known of the device.
     #[arg(long, value_name = "FILE.toml")]
     layout: Option<String>,
+    /// Make it an error to read a variable before it is set, or to take a derivative or wait at a barrier in divergent code.
+    #[arg(long)]
+    deny_lints: bool,
     /// Report errors and warnings as JSON, on standard output.
     #[arg(long)]
     json: bool,
@@ -28,8 +32,14 @@ pub(super) fn run(args: &Args) -> Outcome {
     let mut report = Report::default();
     let layout = args.layout.as_ref().and_then(|path| report.take(None, read_layout(path)));
     // A pipeline fixes every constant, so those that are not given count at their defaults.
-    let freeze = |options: &mut scoria::Options| options.freeze_constants = args.input.is_specializing();
-    let modules = args.input.reflect(&args.files, freeze, &mut report);
+    let adjust = |options: &mut scoria::Options| {
+        (options.freeze_constants, options.debug_info) = (args.input.is_specializing(), DebugInfo::Lines);
+    };
+    let modules = args.input.reflect(&args.files, adjust, &mut report);
+    let severity = if args.deny_lints { Severity::Error } else { Severity::Warning };
+    for module in &modules {
+        report.add(Some(&module.name), &lint::warnings(&module.module, severity));
+    }
 
     // With a stage missing, its neighbours would be matched with each other.
     if modules.len() == args.files.len() {

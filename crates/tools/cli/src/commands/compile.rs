@@ -33,6 +33,9 @@ pub(super) struct Args {
     /// Add the source and each instruction's line.
     #[arg(long, short = 'g')]
     debug: bool,
+    /// Add the source, scopes, types and variables for a debugger such as RenderDoc or Nsight.
+    #[arg(long, conflicts_with = "strip_debug")]
+    debugger: bool,
     /// Remove names and all other debug information.
     #[arg(long, conflicts_with = "debug")]
     strip_debug: bool,
@@ -123,6 +126,7 @@ impl Args {
         let mut options = self.input.options(default_target);
         self.optimize.apply(Optimization::None, &mut options);
         options.debug_info = match (self.debug, self.strip_debug) {
+            _ if self.debugger => DebugInfo::DebuggerWithSource,
             (true, _) => DebugInfo::Lines,
             (_, true) => DebugInfo::None,
             // Lines let an error say where the source has what the target lacks.

@@ -15,7 +15,7 @@ use crate::io;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct InputArgs {
-    /// vulkan1.0 to vulkan1.4, vulkan1.1spv1.4, or spv1.0 to spv1.6.
+    /// vulkan1.0 to vulkan1.4, vulkan1.1spv1.4, opengl4.5, or spv1.0 to spv1.6.
     #[arg(long, value_name = "ENV", value_parser = parse::<Target>)]
     pub(super) target_env: Option<Target>,
     /// Fix a specialization constant, and fold what depends on it.
@@ -52,6 +52,9 @@ pub(super) struct InputArgs {
     /// or acceleration-structure; in HLSL, of the registers b, s, t or u.
     #[arg(long, value_name = "KIND=N", value_parser = binding_shift, help_heading = "Source")]
     shift_bindings: Vec<BindingShift>,
+    /// Compile OpenGL's GLSL for Vulkan: gather uniforms outside blocks, and atomic counters, into blocks.
+    #[arg(long, help_heading = "Source")]
+    relaxed_rules: bool,
     /// Make the compiler's warnings errors.
     #[arg(long, help_heading = "Source")]
     deny_warnings: bool,
@@ -163,7 +166,7 @@ fn assemble(source: &Source, target: Option<Target>) -> Result<Module, Error> {
 
 /// An input that is valid, and its description.
 pub(super) struct Reflected {
-    name: String,
+    pub(super) name: String,
     pub(super) module: Module,
     pub(super) reflection: Reflection,
 }
@@ -194,6 +197,7 @@ impl InputArgs {
         options.entry_point.clone_from(&self.entry);
         options.preamble = self.preamble.join("\n");
         (options.auto_bindings, options.auto_locations) = (self.auto_bindings, self.auto_locations);
+        options.relaxed_rules = self.relaxed_rules.then(Default::default);
         options.binding_shifts.clone_from(&self.shift_bindings);
         options.warnings = if self.deny_warnings { Warnings::Deny } else { Warnings::Report };
         self.define.iter().for_each(|definition| crate::faces::define(&mut options, definition));

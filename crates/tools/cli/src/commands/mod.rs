@@ -5,6 +5,8 @@ mod check;
 mod compile;
 mod devices;
 mod input;
+mod lint;
+mod manual;
 mod metal;
 mod optimize;
 mod reduce;
@@ -39,6 +41,10 @@ enum Command {
     Build(build::Args),
     /// Shrink a shader while a command still fails on it.
     Reduce(reduce::Args),
+    /// Print the script that completes this command in a shell.
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, for `man -l -` or a file named scoria.1.
+    Manual,
 }
 
 /// `words` are the arguments after the program's name.
@@ -52,5 +58,7 @@ pub(crate) fn run(mut words: Vec<String>) -> Outcome {
         Command::Devices(args) => devices::run(&args),
         Command::Build(args) => build::run(&args),
         Command::Reduce(args) => reduce::run(&args),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Manual => manual::page(),
     }
 }

@@ -3,6 +3,13 @@
 use std::collections::VecDeque;
 use std::str::FromStr;
 
+/// A face's help, and then the flags that it accepts and ignores.
+pub(crate) fn help_with_ignored(help: &str, ignored: &[&str]) -> String {
+    let flags: Vec<&str> = ignored.iter().flat_map(|list| list.split_whitespace()).collect();
+    let lines: String = flags.chunks(4).map(|line| format!("  {}\n", line.join(" "))).collect();
+    format!("{help}\nThese change no result, and are accepted:\n{lines}")
+}
+
 /// The arguments that have not been read yet.
 #[derive(Debug)]
 pub(crate) struct Args(VecDeque<String>);

@@ -51,6 +51,22 @@ pub(super) fn read_source(path: &str, stdin_name: &str, files: &mut Files) -> Re
     files.read(path).inspect(process::prepare_for).map_err(|error| format!("'{path}': {error}"))
 }
 
+/// Applies a configuration file.
+pub(super) fn read_limits(path: &str, options: &mut Options) -> Result<(), String> {
+    options.read_limits(&Source::new(path, io::read(path)?)).map_err(|error| {
+        let fault = &error.diagnostics()[0];
+        format!("{path}:{}: {}", fault.location.as_ref().map_or(0, |at| at.line), fault.message)
+    })
+}
+
+/// A configuration file with every limit, which is glslang's default unless it is among `changed`.
+pub(super) fn list_limits(changed: &[(&str, i32)]) -> String {
+    let line = |(name, default)| {
+        format!("{name} {}\n", changed.iter().find(|(known, _)| *known == name).map_or(default, |&(_, value)| value))
+    };
+    scoria_glsl::default_limits().map(line).collect()
+}
+
 /// The message on one line, with its VUID and its help.
 pub(super) fn one_line(diagnostic: &Diagnostic) -> String {
     let vuid = diagnostic.vuid.iter().map(|vuid| format!(" [{vuid}]"));

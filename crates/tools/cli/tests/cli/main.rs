@@ -2,6 +2,7 @@
 
 mod answers;
 mod build;
+mod flags;
 mod metal;
 mod process;
 mod reduce;

@@ -7,7 +7,7 @@ use scoria_spirv::{ExtSet, GlslStd450 as G, MemorySemantics as Memory, Op, Scope
 
 use crate::builtins::signature::*;
 use crate::language::Extension::*;
-use crate::language::{ALWAYS, NEVER, Needs, Stages, since, with};
+use crate::language::{ALWAYS, Clients, NEVER, Needs, Stages, VULKAN_ONLY, since, with};
 
 const SUBGROUP: Slot = Slot::Constant(Scope::Subgroup.0 as u16);
 const WORKGROUP: Slot = Slot::Constant(Scope::Workgroup.0 as u16);
@@ -15,7 +15,9 @@ const DEVICE: Slot = Slot::Constant(Scope::Device.0 as u16);
 const BUFFERS: Slot = ordering(Memory::UniformMemory);
 const IMAGES: Slot = ordering(Memory::ImageMemory);
 const SHARED: Slot = ordering(Memory::WorkgroupMemory);
-const EVERYTHING: Slot = ordering(Memory::UniformMemory.union(Memory::ImageMemory).union(Memory::WorkgroupMemory));
+const MEMORIES: Memory = Memory::UniformMemory.union(Memory::ImageMemory).union(Memory::WorkgroupMemory);
+const EVERYTHING: Slot = ordering(MEMORIES);
+const WITH_COUNTERS: Slot = ordering(MEMORIES.union(Memory::AtomicCounterMemory));
 const SEMANTICS: Slot = constant(INT);
 
 /// Group operations. The partitioned ones are 6 more.
@@ -165,16 +167,24 @@ table! { Row:
     ALWAYS.only(Stages::WORKGROUP.with(Stages::CONTROL)) => { "barrier" => [special(VOID, &[], Special::Barrier)]; }
     since(130, 310) => {
         "memoryBarrier" => [
-            fence(Slot::DeviceScope, EVERYTHING),
+            fence(Slot::DeviceScope, EVERYTHING).needs(VULKAN_ONLY),
+            fence(Slot::DeviceScope, WITH_COUNTERS).needs(ALWAYS.only_for(Clients::OPENGL)),
             special(VOID, &[INT, SEMANTICS, SEMANTICS], Special::ScopedBarrier(Op::MemoryBarrier))
                 .needs(with(KHR_memory_scope_semantics)),
+        ];
+        "memoryBarrierAtomicCounter" => [
+            fence(Slot::DeviceScope, ordering(Memory::AtomicCounterMemory)).needs(ALWAYS.only_for(Clients::OPENGL)),
+            fence(Slot::DeviceScope, BUFFERS).needs(ALWAYS.only_for(Clients::RELAXED)),
         ];
         "memoryBarrierBuffer" => [fence(Slot::DeviceScope, BUFFERS)];
         "memoryBarrierImage" => [fence(Slot::DeviceScope, IMAGES)];
     }
     COMPUTE.only(Stages::WORKGROUP) => {
         "memoryBarrierShared" => [fence(Slot::DeviceScope, SHARED)];
-        "groupMemoryBarrier" => [fence(WORKGROUP, EVERYTHING)];
+        "groupMemoryBarrier" => [
+            fence(WORKGROUP, EVERYTHING).needs(COMPUTE.only(Stages::WORKGROUP).only_for(Clients::ANY_VULKAN)),
+            fence(WORKGROUP, WITH_COUNTERS).needs(COMPUTE.only(Stages::WORKGROUP).only_for(Clients::OPENGL)),
+        ];
     }
     with(KHR_memory_scope_semantics) => { "controlBarrier" => [scoped_barrier(Op::ControlBarrier)]; }
     with(EXT_split_barrier) => {

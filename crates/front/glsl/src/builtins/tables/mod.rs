@@ -21,6 +21,17 @@ pub(super) fn find_constant(name: &str) -> Option<&'static constants::Constant> 
     constants::find(name)?.first()
 }
 
+pub(crate) fn is_limit_constant(name: &str) -> bool {
+    let is_bound = name.starts_with("Max") || name.starts_with("Min");
+    is_bound && find_constant(&["gl_", name].concat()).is_some_and(|constant| constant.ty.is_scalar())
+}
+
+/// The constants that are a limit, each without `gl_` and with its default.
+pub(crate) fn limit_constants() -> impl Iterator<Item = (&'static str, i32)> {
+    let names = constants::NAMES.split_whitespace().filter(|name| is_limit_constant(&name[3..]));
+    names.filter_map(|name| Some((&name[3..], find_constant(name)?.components[0])))
+}
+
 pub(crate) fn function_names<'a>() -> impl Iterator<Item = &'a str> {
     [math::NAMES, resources::NAMES, invocations::NAMES, rays::NAMES].into_iter().flat_map(str::split_whitespace)
 }

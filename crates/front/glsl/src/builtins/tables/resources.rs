@@ -7,7 +7,7 @@ use scoria_spirv::Op;
 use crate::builtins::signature::*;
 use crate::builtins::texture::Lookup as L;
 use crate::language::Extension::*;
-use crate::language::{ALWAYS, NEVER, Needs, Stages, since, with};
+use crate::language::{ALWAYS, COUNTERS, NEVER, Needs, Stages, since, with};
 
 const SPARSE: Needs = with(ARB_sparse_texture2);
 const SCOPES: Needs = with(KHR_memory_scope_semantics);
@@ -200,6 +200,22 @@ table! { Row:
             atomic(S, &[pointer(S), S, S], COMPARE),
             atomic(S, &[pointer(S), S, S, INT, SEMANTICS, SEMANTICS, SEMANTICS, SEMANTICS], COMPARE).needs(SCOPES),
         ];
+    }
+    COUNTERS => {
+        "atomicCounter" => [custom(Custom::Counter(Op::AtomicLoad))];
+        "atomicCounterIncrement" => [custom(Custom::Counter(Op::AtomicIIncrement))];
+        "atomicCounterDecrement" => [custom(Custom::Counter(Op::AtomicIDecrement))];
+    }
+    since(460, NEVER).or(ARB_shader_atomic_counter_ops) => {
+        "atomicCounterAdd" | "atomicCounterAddARB" => [custom(Custom::Counter(Op::AtomicIAdd))];
+        "atomicCounterSubtract" | "atomicCounterSubtractARB" => [custom(Custom::Counter(Op::AtomicISub))];
+        "atomicCounterMin" | "atomicCounterMinARB" => [custom(Custom::Counter(Op::AtomicUMin))];
+        "atomicCounterMax" | "atomicCounterMaxARB" => [custom(Custom::Counter(Op::AtomicUMax))];
+        "atomicCounterAnd" | "atomicCounterAndARB" => [custom(Custom::Counter(Op::AtomicAnd))];
+        "atomicCounterOr" | "atomicCounterOrARB" => [custom(Custom::Counter(Op::AtomicOr))];
+        "atomicCounterXor" | "atomicCounterXorARB" => [custom(Custom::Counter(Op::AtomicXor))];
+        "atomicCounterExchange" | "atomicCounterExchangeARB" => [custom(Custom::Counter(Op::AtomicExchange))];
+        "atomicCounterCompSwap" | "atomicCounterCompSwapARB" => [custom(Custom::Counter(Op::AtomicCompareExchange))];
     }
     SCOPES => {
         "atomicLoad" => [atomic(S, &[pointer(S), INT, SEMANTICS, SEMANTICS], LOAD)];

@@ -6,7 +6,7 @@ use scoria_spirv::BuiltIn as B;
 
 use crate::check::{Arrayed, Marks};
 use crate::language::Extension::*;
-use crate::language::{ALWAYS, DESKTOP_ONLY, NEVER, Needs, Stages, since, with};
+use crate::language::{ALWAYS, Clients, DESKTOP_ONLY, NEVER, Needs, Stages, VULKAN_ONLY, since, with};
 
 /// How the source sees a variable whose SPIR-V type is another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,14 +112,22 @@ const TILED: Stages = FRAGMENT.with(Stages::COMPUTE);
 const BEFORE_GEOMETRY: Stages = VERTEX.with(Stages::EVALUATION);
 const LAYER_ARRAY: Needs = with(ARB_shader_viewport_layer_array).or(NV_viewport_array2);
 const GEOMETRY_FEATURE: Needs = since(150, 320).or(EXT_geometry_shader).or(EXT_mesh_shader);
+const OPENGL: Needs = ALWAYS.only_for(Clients::OPENGL);
+const RELAXED: Needs = ALWAYS.only_for(Clients::RELAXED);
 const RAYS: Needs = with(EXT_ray_tracing).or(NV_ray_tracing);
 
 table! { Variable:
     ALWAYS => {
         "gl_Position" => [per_vertex(VEC4, B::Position)];
         "gl_PointSize" => [per_vertex(FLOAT, B::PointSize)];
-        "gl_VertexIndex" => [input(VERTEX, INT, B::VertexIndex)];
-        "gl_InstanceIndex" => [input(VERTEX, INT, B::InstanceIndex)];
+        "gl_VertexIndex" => [input(VERTEX, INT, B::VertexIndex).needs(VULKAN_ONLY)];
+        "gl_InstanceIndex" => [input(VERTEX, INT, B::InstanceIndex).needs(VULKAN_ONLY)];
+        "gl_VertexID" => [input(VERTEX, INT, B::VertexId).needs(OPENGL), input(VERTEX, INT, B::VertexIndex).needs(RELAXED)];
+        "gl_InstanceID" => [
+            input(VERTEX, INT, B::InstanceId).needs(OPENGL),
+            input(VERTEX, INT, B::InstanceIndex).needs(RELAXED),
+            input(PRIMITIVE, INT, B::InstanceId).needs(RAYS),
+        ];
         "gl_PatchVerticesIn" => [input(Stages::TESSELLATION, INT, B::PatchVertices)];
         "gl_InvocationID" => [input(Stages::CONTROL.with(GEOMETRY), INT, B::InvocationId)];
         "gl_TessCoord" => [input(Stages::EVALUATION, VEC3, B::TessCoord)];
@@ -234,7 +242,6 @@ table! { Variable:
     RAYS => {
         "gl_LaunchIDEXT" | "gl_LaunchIDNV" => [input(Stages::RAY_PIPELINE, UVEC3, B::LaunchIdKHR)];
         "gl_LaunchSizeEXT" | "gl_LaunchSizeNV" => [input(Stages::RAY_PIPELINE, UVEC3, B::LaunchSizeKHR)];
-        "gl_InstanceID" => [input(PRIMITIVE, INT, B::InstanceId)];
         "gl_InstanceCustomIndexEXT" | "gl_InstanceCustomIndexNV" => [input(PRIMITIVE, INT, B::InstanceCustomIndexKHR)];
         "gl_GeometryIndexEXT" => [input(PRIMITIVE, INT, B::RayGeometryIndexKHR)];
         "gl_WorldRayOriginEXT" | "gl_WorldRayOriginNV" => [input(Stages::RAY, VEC3, B::WorldRayOriginKHR)];

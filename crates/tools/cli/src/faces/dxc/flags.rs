@@ -4,7 +4,7 @@ use std::path::Path;
 
 use scoria::{BindingShift, BufferLayout, DebugInfo, Language, Optimization, Options, ResourceKind, Stage, Warnings};
 
-use crate::faces::Args;
+use crate::faces::args::{Args, help_with_ignored};
 use crate::trace::Trace;
 use crate::{c_array, io};
 
@@ -52,7 +52,7 @@ pub(super) struct Request {
     pub(super) also_dependencies: bool,
     pub(super) dependency_file: Option<String>,
     /// The text to print in place of compiling.
-    pub(super) answer: Option<&'static str>,
+    pub(super) answer: Option<String>,
     pub(super) trace: Trace,
     entry_name: Option<String>,
     is_spirv: bool,
@@ -116,6 +116,12 @@ impl Request {
             "-fspv-entrypoint-name" => self.entry_name = Some(args.long_value(word)?),
             "-O0" | "-Od" | "-fcgl" => options.optimization = Optimization::None,
             "-O" | "-O1" | "-O2" | "-O3" => options.optimization = Optimization::Speed,
+            "-fspv-debug" if word.ends_with("=vulkan-with-source") => {
+                options.debug_info = DebugInfo::DebuggerWithSource
+            }
+            "-fspv-debug" if word.ends_with("=vulkan") => options.debug_info = DebugInfo::Debugger,
+            "-Zi" | "-fspv-debug"
+                if matches!(options.debug_info, DebugInfo::Debugger | DebugInfo::DebuggerWithSource) => {}
             "-Zi" | "-fspv-debug" => options.debug_info = DebugInfo::Lines,
             "-Vd" => options.validate = false,
             "-fspv-preserve-bindings" => options.preserve_bindings = true,
@@ -156,8 +162,10 @@ impl Request {
                 options.warnings = Warnings::Deny
             }
             "-Wno-conversion" => options.hlsl.warn_of_truncation = false,
-            "-help" | "--help" | "-?" => self.answer = Some(HELP),
-            "--version" | "-version" => self.answer = Some(VERSION),
+            "-help" | "--help" | "-?" => {
+                self.answer = Some(help_with_ignored(HELP, &[WITHOUT_EFFECT, WITHOUT_EFFECT_WITH_VALUE]))
+            }
+            "--version" | "-version" => self.answer = Some(VERSION.into()),
             _ if flag.starts_with("-W") || self.trace.apply(word) || is_listed(flag, WITHOUT_EFFECT) => {}
             _ if is_listed(flag, WITHOUT_EFFECT_WITH_VALUE) => _ = args.long_value(word)?,
             _ => return self.flag_with_joined_value(word, args),

@@ -29,7 +29,7 @@ enum Product {
 
 pub(super) fn run(args: Args) -> Outcome {
     let request = Request::parse(args).map_err(failure)?;
-    if let Some(answer) = request.answer {
+    if let Some(answer) = &request.answer {
         return io::print(answer).map_err(failure);
     }
     let (input, mut files) = (&request.inputs[0], Files::new(&request.include_folders).searching_outer_folders());

@@ -1,7 +1,8 @@
 //! glslang's flags.
 
 use scoria::{
-    BindingShift, DebugInfo, HlslConventions, Language, Optimization, Options, ResourceKind, Stage, Target, Warnings,
+    BindingShift, DebugInfo, HlslConventions, Language, Optimization, Options, RelaxedRules, ResourceKind, Stage,
+    Target, Warnings,
 };
 
 use crate::c_array;
@@ -34,6 +35,8 @@ pub(super) struct Request {
     pub(super) language_flags: LanguageFlags,
     spirv_version: Option<String>,
     optimization_disabled: bool,
+    is_relaxed: bool,
+    relaxed_rules: RelaxedRules,
 }
 
 /// A question that needs no input.
@@ -42,10 +45,15 @@ pub(super) enum Answer {
     Help,
     Version,
     BareVersion,
+    Limits,
 }
 
 /// Flags that make no difference to what Scoria makes.
-const WITHOUT_EFFECT: &str = "-l -C -t -d -r --relaxed-errors --enhanced-msgs --relax-set-binding-limits";
+pub(super) const WITHOUT_EFFECT: &str = "-l -C -t -d -r --relaxed-errors --enhanced-msgs --relax-set-binding-limits";
+
+fn number(args: &mut Args, flag: &str) -> Result<u32, String> {
+    args.parsed().ok_or_else(|| format!("{flag}: expected a number"))
+}
 
 impl Request {
     pub(super) fn parse(mut args: Args) -> Result<Self, String> {
@@ -65,6 +73,7 @@ impl Request {
             let target = with_spirv(request.options.target, version);
             request.options.target = target.ok_or_else(|| format!("--target-env: unknown version 'spirv{version}'"))?;
         }
+        request.options.relaxed_rules = request.is_relaxed.then(|| request.relaxed_rules.clone());
         if request.optimization_disabled {
             request.options.optimization = Optimization::None;
         }
@@ -78,11 +87,24 @@ impl Request {
         let options = &mut self.options;
         match flag {
             "-V" | "-V100" => self.generate = true,
+            "-G" | "-G100" => self.target_env("opengl")?,
+            "-R" => self.is_relaxed = true,
+            "--sdub" | "--set-default-uniform-block" => {
+                let (name, set, binding) = (args.value(flag)?, number(args, flag)?, number(args, flag)?);
+                let rules = &mut self.relaxed_rules;
+                (rules.uniform_block, rules.uniform_set, rules.uniform_binding) = (name, Some(set), Some(binding));
+            }
+            "--sacb" | "--set-atomic-counter-block" => {
+                let rules = &mut self.relaxed_rules;
+                (rules.counter_block, rules.counter_set) = (args.value(flag)?, Some(number(args, flag)?));
+            }
+            "-c" => self.answer = Some(Answer::Limits),
             "-H" => (self.generate, self.disassemble) = (true, true),
             "-E" => self.preprocess = true,
             "--client" => match args.value(flag)?.as_str() {
                 "vulkan100" => self.generate = true,
-                other => return Err(format!("--client {other}: only vulkan100 is supported")),
+                "opengl100" => self.target_env("opengl")?,
+                other => return Err(format!("--client {other}: use vulkan100 or opengl100")),
             },
             "--target-env" => self.target_env(&args.value(flag)?)?,
             "-S" => options.stage = Some(args.value(flag)?.parse().map_err(first_message)?),
@@ -97,7 +119,10 @@ impl Request {
             "-O" => options.optimization = Optimization::Speed,
             "-Os" => options.optimization = Optimization::Size,
             "-Od" => self.optimization_disabled = true,
+            "-g" if matches!(options.debug_info, DebugInfo::Debugger | DebugInfo::DebuggerWithSource) => {}
             "-g" => options.debug_info = DebugInfo::Lines,
+            "-gV" => options.debug_info = DebugInfo::Debugger,
+            "-gVS" => options.debug_info = DebugInfo::DebuggerWithSource,
             "-g0" => options.debug_info = DebugInfo::None,
             "--spirv-val" => options.validate = true,
             "--amb" | "--auto-map-binding" | "--auto-map-bindings" => options.auto_bindings = true,
@@ -152,8 +177,9 @@ impl Request {
             return Ok(());
         }
         let target = name.parse::<Target>().ok().filter(|_| name.starts_with("vulkan"));
+        let target = target.or((name == "opengl").then_some(Target::OPENGL_4_5));
         self.options.target = target.ok_or_else(|| {
-            format!("--target-env {name} is not supported: use vulkan1.0 to vulkan1.4, or spirv1.0 to spirv1.6")
+            format!("--target-env {name} is not supported: use vulkan1.0 to vulkan1.4, opengl, or spirv1.0 to spirv1.6")
         })?;
         self.generate = true;
         Ok(())

@@ -5,12 +5,12 @@ mod flags;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use scoria::{Compiler, Diagnostic, Module, Severity, Stage};
+use scoria::{Compiler, Diagnostic, Module, Severity, Source, Stage};
 use scoria_fs::Files;
 
-use self::flags::{Answer, Request};
-use super::Args;
-use super::compilers::{one_line, read_source};
+use self::flags::{Answer, Request, WITHOUT_EFFECT};
+use super::args::{Args, help_with_ignored};
+use super::compilers::{list_limits, one_line, read_limits, read_source};
 use crate::c_array::hex_words;
 use crate::failure::{Failure, Outcome, first_message};
 use crate::io;
@@ -46,21 +46,25 @@ fn output_error(message: String) -> Failure {
 pub(super) fn run(args: Args) -> Outcome {
     let mut request = Request::parse(args).map_err(usage_error)?;
     match request.answer {
-        Some(Answer::Help) => return io::print(HELP).map_err(output_error),
+        Some(Answer::Help) => return io::print(help_with_ignored(HELP, &[WITHOUT_EFFECT])).map_err(output_error),
         Some(Answer::Version) => return io::print(VERSION).map_err(output_error),
         Some(Answer::BareVersion) => return io::print(format!("{BARE_VERSION}\n")).map_err(output_error),
+        Some(Answer::Limits) => return io::print(list_limits(&[])).map_err(output_error),
         None => {}
+    }
+    for path in request.inputs.extract_if(.., |input| io::has_extension(input, "conf")) {
+        read_limits(&path, &mut request.options).map_err(usage_error)?;
     }
     let stages = stages(&request).map_err(usage_error)?;
 
     // Every file is compiled before any is written, as when glslang links them.
     let (mut modules, mut dependencies, mut failure) = (Vec::new(), Vec::<PathBuf>::new(), None);
-    for (input, stage) in std::mem::take(&mut request.inputs).iter().zip(stages) {
+    for (stage, inputs) in stages {
         let set = request.default_sets.iter().rfind(|(only, _)| only.is_none_or(|only| only == stage));
         request.options.default_set = set.map_or(0, |&(_, set)| set);
         request.options.stage = Some(stage);
         let mut files = Files::new(&request.include_folders).searching_outer_folders();
-        match process(&request, input, &mut files)? {
+        match process(&request, &inputs, &mut files)? {
             Ok(module) => modules.extend(module.map(|module| (stage, module))),
             Err(code) => failure = Some(code),
         }
@@ -75,48 +79,47 @@ pub(super) fn run(args: Args) -> Outcome {
     write_outputs(&request, &modules, &dependencies).map_err(output_error)
 }
 
-/// The stage of each input, if the request as a whole makes sense.
-fn stages(request: &Request) -> Result<Vec<Stage>, String> {
+/// The inputs that make each module, if the request as a whole makes sense.
+fn stages(request: &Request) -> Result<Vec<(Stage, Vec<String>)>, String> {
     match (request.generate, request.preprocess) {
         _ if request.inputs.is_empty() => return Err("no input files".into()),
         (true, true) => return Err("can't use -E when linking is selected".into()),
-        (false, false) => return Err("checking GLSL by OpenGL's rules is not supported: give -V for Vulkan's".into()),
+        (false, false) => return Err("checking GLSL that is not for SPIR-V is not supported: give -V or -G".into()),
         (false, true) if request.output.is_some() => return Err("no binary generation requested (e.g., -V)".into()),
-        _ if request.output.is_some() && request.inputs.len() > 1 => return Err("-o takes only one input".into()),
         _ => {}
     }
-    let mut stages = Vec::new();
+    let mut stages: Vec<(Stage, Vec<String>)> = Vec::new();
     for input in &request.inputs {
-        if io::has_extension(input, "conf") {
-            return Err(format!("'{input}': configuration files are not supported"));
-        }
         request.language_flags.language_of(input, &request.options)?;
         let stage = request.options.stage.or_else(|| Stage::from_file_name(input));
         let stage = stage.ok_or_else(|| format!("the name '{input}' gives no stage: use -S"))?;
-        if request.generate && stages.contains(&stage) {
-            return Err(format!("linking several files into one {} stage is not supported", stage.extension()));
+        match stages.iter_mut().find(|(known, _)| *known == stage && request.generate) {
+            Some((_, inputs)) => inputs.push(input.clone()),
+            None => stages.push((stage, vec![input.clone()])),
         }
-        stages.push(stage);
+    }
+    if request.output.is_some() && stages.len() > 1 {
+        return Err("-o takes only one stage".into());
     }
     Ok(stages)
 }
 
-/// Compiles or preprocesses one input, and reports on it. The inner error is the exit code for a faulty shader.
-fn process(request: &Request, input: &str, files: &mut Files) -> Outcome<Result<Option<Module>, u8>> {
-    let source = read_source(input, "stdin", files)
-        .map_err(|error| usage_error(format!("unable to open input file {error}")))?;
+/// Compiles or preprocesses one stage, and reports on it. The inner error is the exit code for a faulty shader.
+fn process(request: &Request, inputs: &[String], files: &mut Files) -> Outcome<Result<Option<Module>, u8>> {
+    let sources: Result<Vec<_>, _> = inputs.iter().map(|input| read_source(input, "stdin", files)).collect();
+    let sources = sources.map_err(|error| usage_error(format!("unable to open input file {error}")))?;
     let mut observer = request.trace.observer();
     let mut compiler = Compiler::new(&request.options).includer(files).observer(&mut observer);
     let result = if request.preprocess {
-        let result = compiler.preprocess(&source);
+        let result = compiler.preprocess(&sources[0]);
         io::print(result.as_ref().map_or("", |preprocessed| &preprocessed.text)).map_err(output_error)?;
         result.map(|preprocessed| (None, preprocessed.warnings))
     } else {
-        compiler.compile(&source).map(|compiled| (Some(compiled.module), compiled.warnings))
+        compiler.link(&sources).map(|compiled| (Some(compiled.module), compiled.warnings))
     };
     let diagnostics = result.as_ref().map_or_else(|error| error.diagnostics(), |(_, warnings)| warnings);
     if !request.silent {
-        io::complain(&log(request, source.name(), diagnostics));
+        io::complain(&log(request, &sources, diagnostics));
     }
     // What glslang finds when it links, such as a missing `main`, has no line.
     let has_line = |diagnostic: &Diagnostic| diagnostic.location.as_ref().is_some_and(|at| at.line > 0);
@@ -128,8 +131,9 @@ fn process(request: &Request, input: &str, files: &mut Files) -> Outcome<Result<
     Ok(result.map(|(module, _)| module).map_err(|_| code))
 }
 
-fn log(request: &Request, name: &str, diagnostics: &[Diagnostic]) -> String {
-    let mut log = if request.quiet || request.preprocess { String::new() } else { format!("{name}\n") };
+fn log(request: &Request, sources: &[Source], diagnostics: &[Diagnostic]) -> String {
+    let named = sources.iter().filter(|_| !request.quiet && !request.preprocess);
+    let mut log: String = named.flat_map(|source| [source.name(), "\n"]).collect();
     for diagnostic in diagnostics {
         log.push_str(if diagnostic.severity == Severity::Error { "ERROR: " } else { "WARNING: " });
         if let Some(at) = &diagnostic.location {

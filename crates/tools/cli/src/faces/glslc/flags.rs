@@ -1,17 +1,40 @@
 //! glslc's flags.
 
 use scoria::{
-    BindingShift, DebugInfo, HlslConventions, Language, Optimization, Options, ResourceKind, Stage, Target, Warnings,
+    BindingShift, DebugInfo, HlslConventions, Language, Optimization, Options, ResourceKind, Source, Stage, Target,
+    Warnings,
 };
 
 use crate::faces::Args;
-use crate::faces::compilers::{LanguageFlags, define, glslang_options, with_spirv};
+use crate::faces::compilers::{LanguageFlags, define, glslang_options, list_limits, read_limits, with_spirv};
+use crate::failure::first_message;
 use crate::trace::Trace;
 
 const HELP: &str = include_str!("help.txt");
 
 /// Its first line has the form, and names the release, of the glslc whose behaviour this face has.
 const VERSION: &str = concat!("shaderc v2026.3 (Scoria ", env!("CARGO_PKG_VERSION"), ")\n\nTarget: SPIR-V 1.0\n");
+
+/// Where glslc's defaults are not glslang's.
+const LIMITS: [(&str, i32); 17] = [
+    ("MaxLights", 8),
+    ("MaxTextureUnits", 2),
+    ("MaxTextureCoords", 8),
+    ("MaxVertexAttribs", 16),
+    ("MaxVaryingFloats", 60),
+    ("MaxVertexTextureImageUnits", 16),
+    ("MaxTextureImageUnits", 16),
+    ("MaxFragmentUniformComponents", 1024),
+    ("MaxDrawBuffers", 8),
+    ("MaxVertexUniformVectors", 256),
+    ("MaxVaryingVectors", 15),
+    ("MaxFragmentUniformVectors", 256),
+    ("MaxComputeUniformComponents", 512),
+    ("MaxGeometryUniformComponents", 512),
+    ("MaxGeometryVaryingComponents", 60),
+    ("MaxFragmentAtomicCounterBuffers", 0),
+    ("MaxAtomicCounterBufferSize", 32),
+];
 
 /// How far to go. Of several, the earliest stop wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +70,7 @@ pub(super) struct Request {
     pub(super) dependency_file: Option<String>,
     pub(super) dependency_target: Option<String>,
     /// The text to print in place of compiling.
-    pub(super) answer: Option<&'static str>,
+    pub(super) answer: Option<String>,
     pub(super) trace: Trace,
     /// The entry point of HLSL only.
     pub(super) hlsl_entry_point: Option<String>,
@@ -58,6 +81,9 @@ pub(super) struct Request {
 impl Request {
     pub(super) fn parse(mut args: Args) -> Result<Self, String> {
         let mut request = Self { options: glslang_options(), ..Self::default() };
+        for (name, value) in LIMITS {
+            request.options.set_limit(name, value).map_err(first_message)?;
+        }
         while let Some(word) = args.next() {
             if word.starts_with('-') && word != "-" {
                 request.flag(&word, &mut args)?;
@@ -141,7 +167,7 @@ impl Request {
             "--target-env=" if value.starts_with("vulkan") => {
                 options.target = value.parse().map_err(|_| invalid_value())?
             }
-            "--target-env=" if value.starts_with("opengl") => return Err(format!("'{word}': OpenGL is not supported")),
+            "--target-env=" if matches!(value, "opengl" | "opengl4.5") => options.target = Target::OPENGL_4_5,
             "--target-env=" => return Err(invalid_value()),
             "--target-spv=" => self.spirv_version = Some(value.to_owned()),
             "-fentry-point=" => self.hlsl_entry_point = Some(value.to_owned()),
@@ -168,14 +194,17 @@ impl Request {
             "-fubo-binding-base" | "-fcbuffer-binding-base" => self.shift(ResourceKind::UniformBuffer, word, args)?,
             "-fssbo-binding-base" => self.shift(ResourceKind::StorageBuffer, word, args)?,
             "-fuav-binding-base" => self.shift(ResourceKind::UnorderedAccess, word, args)?,
+            "-flimit=" => options.read_limits(&Source::new(word, value)).map_err(first_message)?,
+            "-flimit-file" => read_limits(&args.value(word)?, options)?,
+            "--show-limits" => self.answer = Some(list_limits(&LIMITS)),
             "-finvert-y" => options.invert_y = true,
             "-fnan-clamp" => options.nan_clamp = true,
 
             "-w" => options.warnings = Warnings::Ignore,
             "-Werror" if options.warnings == Warnings::Ignore => {}
             "-Werror" => options.warnings = Warnings::Deny,
-            "-h" | "--help" => self.answer = Some(HELP),
-            "--version" => self.answer = Some(VERSION),
+            "-h" | "--help" => self.answer = Some(HELP.into()),
+            "--version" => self.answer = Some(VERSION.into()),
             _ => return self.flag_with_joined_value(word, args),
         }
         Ok(())

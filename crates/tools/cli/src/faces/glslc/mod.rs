@@ -20,7 +20,7 @@ pub(super) fn run(args: Args) -> Outcome {
     let error_line = |message| format!("glslc: error: {message}");
     let fail = |message| Failure::new(FAILED, error_line(message));
     let mut request = Request::parse(args).map_err(fail)?;
-    if let Some(answer) = request.answer {
+    if let Some(answer) = &request.answer {
         return io::print(answer).map_err(fail);
     }
 
