@@ -5,7 +5,7 @@ use scoria_hlsl::Hlsl;
 use scoria_source::{Dialect, Preprocessor};
 use scoria_spirv::{Instruction, Op};
 
-use crate::glsl::{GLSL, front_stage};
+use crate::glsl::{GLSL, client, front_stage};
 use crate::hlsl::{HLSL, front_options};
 use crate::{Compiler, Diagnostic, Error, Language, Module, PipelineLayout, Source, Stage};
 
@@ -24,7 +24,11 @@ pub fn fingerprint(compiler: &mut Compiler<'_>, source: &Source) -> Result<Vec<u
     let (front, dialect, releases_names): (_, &dyn Dialect, _) = if is_hlsl {
         (HLSL, &Hlsl::new(&hlsl_options), None)
     } else {
-        (GLSL, &Glsl::new(front_stage(stage.unwrap_or(Stage::Vertex))), Some("GL_EXT_spirv_intrinsics"))
+        (
+            GLSL,
+            &Glsl::new(front_stage(stage.unwrap_or(Stage::Vertex)), client(compiler.options)?),
+            Some("GL_EXT_spirv_intrinsics"),
+        )
     };
     let mut bytes = Vec::with_capacity(32 << 10);
     bytes.extend([language as u8, stage.map_or(u8::MAX, |stage| stage as u8)]);

@@ -67,7 +67,7 @@ impl Compiler<'_> {
     }
 }
 
-fn client(options: &Options) -> Result<Client, Error> {
+pub(crate) fn client(options: &Options) -> Result<Client, Error> {
     match (options.target.is_opengl(), &options.relaxed_rules) {
         (true, Some(_)) => Err(Error::message("the relaxed rules are Vulkan's, and the target is OpenGL")),
         (true, None) => Ok(Client::OpenGl),

@@ -42,6 +42,7 @@ fn check(module: &Module, entry: &EntryPoint) -> Vec<Warning> {
         module,
         is_fragment: entry.model == ExecutionModel::Fragment,
         varies: Table::filled(false, module.value_count()),
+        joins: FxHashMap::default(),
         open: Vec::new(),
         uneven_loops: FxHashMap::default(),
         learnt: true,
@@ -70,11 +71,19 @@ fn farther(a: Exit, b: Exit) -> Exit {
     [a, b].into_iter().flatten().min_by_key(|(_, level)| *level)
 }
 
+/// What the edges into a parameter or a result bring. If all bring one value, it does not matter who takes which.
+struct Join {
+    first: Value,
+    is_mixed: bool,
+    is_uneven: bool,
+}
+
 struct Walk<'m> {
     module: &'m Module,
     is_fragment: bool,
     /// For a variable, whether what it holds does.
     varies: Table<Value, bool>,
+    joins: FxHashMap<Value, Join>,
     open: Vec<Node>,
     /// The loops that invocations leave in different rounds.
     uneven_loops: FxHashMap<Node, Divergence>,
@@ -88,7 +97,12 @@ impl Walk<'_> {
     }
 
     fn pass(&mut self, params: &[Value], args: &[Value], is_uneven: bool) {
-        params.iter().zip(args).for_each(|(&param, &arg)| self.mark(param, is_uneven || self.varies[arg]));
+        for (&param, &arg) in params.iter().zip(args) {
+            let join = self.joins.entry(param).or_insert(Join { first: arg, is_mixed: false, is_uneven: false });
+            (join.is_mixed, join.is_uneven) = (join.is_mixed || arg != join.first, join.is_uneven || is_uneven);
+            let differs = join.is_mixed && join.is_uneven;
+            self.mark(param, differs || self.varies[arg]);
+        }
     }
 
     fn region(&mut self, region: Region, mut divergence: Option<Divergence>) -> Exit {
@@ -136,6 +150,8 @@ impl Walk<'_> {
             self.pass(&module[node].results, args, parted.is_some());
             if let (Some(cause), NodeKind::Loop { .. }) = (parted, &module[node].kind) {
                 self.learnt |= self.uneven_loops.insert(node, Divergence { depth: level, ..cause }).is_none();
+                // One value is another in each round.
+                module[node].results.iter().for_each(|&result| self.mark(result, true));
             }
         }
         parted.map(|cause| (cause, level))

@@ -116,11 +116,13 @@ impl Checker<'_> {
         }
         let block = self.uniforms.default_block.unwrap_or_else(|| {
             let slot = self.options.default_block;
-            let binding = slot.binding.or((!self.options.auto_bindings).then(|| {
-                let error = Diagnostic::error(name.span, "the block that gathers such uniforms needs a binding");
-                self.report(error.help("give it one, or ask for automatic bindings"));
-                0
-            }));
+            let binding = slot.binding.or_else(|| {
+                (!self.options.auto_bindings).then(|| {
+                    let error = Diagnostic::error(name.span, "the block that gathers such uniforms needs a binding");
+                    self.report(error.help("give it one, or ask for automatic bindings"));
+                    0
+                })
+            });
             self.gathering_block(slot.name, Class::Uniform, slot.set, binding, name.span)
         });
         self.uniforms.default_block = Some(block);
@@ -249,7 +251,7 @@ impl Checker<'_> {
         let rules = [
             (binding.is_none() && !self.options.auto_bindings, "this needs `layout(binding = …)`"),
             (self.is_unsized(ty), "this array needs a size"),
-            (offset % 4 != 0, "an atomic counter's offset must be a multiple of 4"),
+            (!offset.is_multiple_of(4), "an atomic counter's offset must be a multiple of 4"),
             (is_taken, "this counter overlaps another"),
         ];
         self.forbid(name.span, rules);
