@@ -113,7 +113,7 @@ fn features(registry: &Document<'_>, values: &HashMap<&str, u32>) -> Result<Stri
         let extends_features =
             structure.attribute("structextends").is_some_and(|list| list.contains("VkPhysicalDeviceFeatures2"));
         let (tag, features) = match &members[..] {
-            all if structure.attribute("name") == Some("VkPhysicalDeviceFeatures") => {
+            all @ [_, ..] if structure.attribute("name") == Some("VkPhysicalDeviceFeatures") => {
                 ("VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2", all)
             }
             [tag, _next, rest @ ..] if extends_features => (attribute(*tag, "values")?, rest),

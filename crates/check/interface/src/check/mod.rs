@@ -103,7 +103,7 @@ pub fn check_code(bytes: &[u8]) -> Option<Finding> {
     let (rule, fault) = match bytes.len() {
         0 => ("codeSize-01085", "the code is empty".into()),
         size if size % 4 != 0 => ("codeSize-08735", format!("the code has {size} bytes, which is not a multiple of 4")),
-        _ if !bytes.starts_with(&MAGIC.to_ne_bytes()) => ("pCode-07912", "the code is not SPIR-V".into()),
+        _ if !bytes.starts_with(&MAGIC.to_ne_bytes()) => ("pCode-08738", "the code is not SPIR-V".into()),
         _ => return None,
     };
     Some(Finding::error(fault).breaking(format!("VUID-VkShaderModuleCreateInfo-{rule}")))
@@ -113,7 +113,7 @@ pub fn check_code(bytes: &[u8]) -> Option<Finding> {
 pub fn shader_object_vuid(vuid: &str) -> Option<String> {
     const RULES: [(&str, &str); 14] = [
         ("codeSize-01085", "codeSize-arraylength"),
-        ("pCode-07912", "pCode-08738"),
+        ("pCode-08738", "pCode-08738"),
         ("codeSize-08735", "codeSize-08735"),
         ("pCode-08737", "pCode-08737"),
         ("pCode-08740", "pCode-08740"),

@@ -63,7 +63,7 @@ macro_rules! names {
                 aspects: "imageSubresource-09105",
                 mip: "imageSubresource-07967",
                 layers: "imageSubresource-07968",
-                volume_layers: concat!($image, "-07983"),
+                volume_layers: Some(concat!($image, "-07983")),
                 bounds: ["imageSubresource-07971", "imageSubresource-07972", "imageOffset-09104"],
                 one_row: concat!($image, "-07979"),
                 one_slice: [concat!($image, "-07980"); 2],

@@ -42,7 +42,7 @@ const COPY_SOURCE: Side = Side {
     aspects: "aspectMask-00142",
     mip: "srcSubresource-07967",
     layers: "srcSubresource-07968",
-    volume_layers: "srcImage-04443",
+    volume_layers: Some("srcImage-04443"),
     bounds: ["srcOffset-00144", "srcOffset-00145", "srcOffset-00147"],
     one_row: "srcImage-00146",
     one_slice: ["srcImage-01785", "srcImage-01787"],
@@ -55,7 +55,7 @@ const COPY_DESTINATION: Side = Side {
     aspects: "aspectMask-00143",
     mip: "dstSubresource-07967",
     layers: "dstSubresource-07968",
-    volume_layers: "dstImage-04444",
+    volume_layers: Some("dstImage-04444"),
     bounds: ["dstOffset-00150", "dstOffset-00151", "dstOffset-00153"],
     one_row: "dstImage-00152",
     one_slice: ["dstImage-01786", "dstImage-01788"],
@@ -68,7 +68,7 @@ const RESOLVE_SOURCE: Side = Side {
     aspects: "srcSubresource-11800",
     mip: "srcSubresource-01709",
     layers: "srcSubresource-01711",
-    volume_layers: "srcImage-04446",
+    volume_layers: None,
     bounds: ["srcOffset-00269", "srcOffset-00270", "srcOffset-00272"],
     one_row: "srcImage-00271",
     one_slice: ["srcImage-00273"; 2],
@@ -81,7 +81,7 @@ const RESOLVE_DESTINATION: Side = Side {
     aspects: "dstSubresource-11801",
     mip: "dstSubresource-01710",
     layers: "dstSubresource-01712",
-    volume_layers: "srcImage-04447",
+    volume_layers: Some("srcImage-04447"),
     bounds: ["dstOffset-00274", "dstOffset-00275", "dstOffset-00277"],
     one_row: "dstImage-00276",
     one_slice: ["dstImage-00278"; 2],
@@ -103,10 +103,11 @@ pub fn check_image_copy(
         rules.extent_is_not_empty(region.extent, ["extent-06668", "extent-06669", "extent-06670"]);
         check_depth_and_layers(rules, source, destination, region);
         let (read, written) = (region.source.aspects, region.destination.aspects);
-        if read.intersects(Aspects::DEPTH_STENCIL) && written.intersects(Aspects::DEPTH_STENCIL) {
-            rules.command(read == written, "pRegions-12201", || {
-                format!("the source's aspect is {read}, but the destination's is {written}")
-            });
+        let unlike = || format!("the source's aspect is {read}, but the destination's is {written}");
+        if !features.maintenance8 {
+            rules.command(read == written, "srcImage-01551", unlike);
+        } else if read.intersects(Aspects::DEPTH_STENCIL) && written.intersects(Aspects::DEPTH_STENCIL) {
+            rules.command(read == written, "pRegions-12201", unlike);
         }
         // Between 2D images a wrong depth has a rule of its own, above.
         let are_flat = (source.dimensions, destination.dimensions) == (2, 2);
@@ -131,7 +132,7 @@ fn check_likeness(rules: &mut Rules, source: &Image, destination: &Image, featur
         rules.command(from.block_bytes == to.block_bytes, "srcImage-01548", || {
             unlike(&format!("their blocks have {} and {} bytes", from.block_bytes, to.block_bytes))
         });
-    } else if !(features.maintenance8 && [from.aspects, to.aspects].contains(&Aspects::COLOR)) {
+    } else if from.aspects != Aspects::COLOR && to.aspects != Aspects::COLOR {
         rules.command(from == to, "srcImage-01548", || unlike("depth and stencil are copied only within one format"));
     }
     if from.is_compressed() && to.is_compressed() {

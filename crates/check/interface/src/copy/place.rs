@@ -32,8 +32,8 @@ pub(super) struct Side {
     pub(super) aspects: &'static str,
     pub(super) mip: &'static str,
     pub(super) layers: &'static str,
-    /// A 3D image has only layer 0.
-    pub(super) volume_layers: &'static str,
+    /// A 3D image has only layer 0. None where the image cannot be 3D.
+    pub(super) volume_layers: Option<&'static str>,
     pub(super) bounds: [&'static str; 3],
     /// A 1D image has one row.
     pub(super) one_row: &'static str,
@@ -71,8 +71,8 @@ impl Side {
         rules.named(place.layer_count != 0, SUBRESOURCE, "layerCount-01700", || {
             format!("the {role}'s range of layers is empty")
         });
-        if image.dimensions == 3 {
-            rules.command((first, end) == (0, 1), self.volume_layers, || {
+        if let (3, Some(rule)) = (image.dimensions, self.volume_layers) {
+            rules.command((first, end) == (0, 1), rule, || {
                 format!("the {role} is 3D, so its layers must be 0..1, not {first}..{end}")
             });
         }

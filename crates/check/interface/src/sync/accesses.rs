@@ -19,7 +19,8 @@ const ATTRIBUTE_INPUT: u64 = 0x20 << 32;
 const PRE_RASTERIZATION: u64 = 0x40 << 32;
 const GRAPHICS: u64 = ALL_GRAPHICS | ALL_COMMANDS;
 const SHADERS: u64 = 0x8f8 | PRE_RASTERIZATION | GRAPHICS;
-const TRANSFER: u64 = ALL_TRANSFER | COPY_RESOLVE_OR_BLIT | ALL_COMMANDS;
+/// `ALL_GRAPHICS` makes no transfers, but the Khronos layer lets it pass, so programs rely on it.
+const TRANSFER: u64 = ALL_TRANSFER | COPY_RESOLVE_OR_BLIT | GRAPHICS;
 /// Those of core Vulkan. An extension's stage is taken to make any access.
 const KNOWN_STAGES: u64 = 0x1_ffff | 0x7f << 32;
 
@@ -32,9 +33,9 @@ const ACCESSES: [(u64, &str, u64, &str); 18] = [
     (0x10, "INPUT_ATTACHMENT_READ", FRAGMENT_SHADER | GRAPHICS, "03903"),
     (0x20, "SHADER_READ", SHADERS, "07454"),
     (0x40, "SHADER_WRITE", SHADERS, "03909"),
-    (0x80, "COLOR_ATTACHMENT_READ", COLOR_OUTPUT | GRAPHICS, "03910"),
+    (0x80, "COLOR_ATTACHMENT_READ", FRAGMENT_SHADER | COLOR_OUTPUT | GRAPHICS, "03910"),
     (0x100, "COLOR_ATTACHMENT_WRITE", COLOR_OUTPUT | GRAPHICS, "03911"),
-    (0x200, "DEPTH_STENCIL_ATTACHMENT_READ", FRAGMENT_TESTS | GRAPHICS, "03912"),
+    (0x200, "DEPTH_STENCIL_ATTACHMENT_READ", FRAGMENT_SHADER | FRAGMENT_TESTS | GRAPHICS, "03912"),
     (0x400, "DEPTH_STENCIL_ATTACHMENT_WRITE", FRAGMENT_TESTS | GRAPHICS, "03913"),
     (0x800, "TRANSFER_READ", TRANSFER, "03914"),
     (0x1000, "TRANSFER_WRITE", TRANSFER | CLEAR, "03915"),
@@ -93,9 +94,7 @@ impl Scope {
 
 /// A finding for each of `accesses` that none of `stages` makes.
 pub fn check_accesses(scope: Scope, half: Half, stages: u64, accesses: u64) -> impl Iterator<Item = Finding> {
-    // Only the `2` structures ask that the host be named.
-    let covers_all = stages & ALL_COMMANDS != 0 && !matches!(scope, Scope::Second(_));
-    let doubted = if covers_all || stages & !KNOWN_STAGES != 0 { 0 } else { accesses };
+    let doubted = if stages & !KNOWN_STAGES != 0 { 0 } else { accesses };
     let unsupported = ACCESSES.iter().filter(move |&&(bit, _, makers, _)| doubted & bit != 0 && stages & makers == 0);
     unsupported.map(move |&(_, name, _, rule)| {
         let side = ["source", "destination"][half as usize];

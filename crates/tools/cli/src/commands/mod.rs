@@ -14,6 +14,7 @@ mod reflect;
 mod report;
 mod run;
 mod translate;
+mod watch_vulkan;
 
 use clap::Parser;
 
@@ -45,6 +46,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, for `man -l -` or a file named scoria.1.
     Manual,
+    /// Run a program under the Vulkan layer, and fail if the layer reports an error.
+    WatchVulkan(watch_vulkan::Args),
 }
 
 /// `words` are the arguments after the program's name.
@@ -60,5 +63,6 @@ pub(crate) fn run(mut words: Vec<String>) -> Outcome {
         Command::Reduce(args) => reduce::run(&args),
         Command::Completions { shell } => manual::completions(shell),
         Command::Manual => manual::page(),
+        Command::WatchVulkan(args) => watch_vulkan::run(&args),
     }
 }
