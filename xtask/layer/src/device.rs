@@ -26,7 +26,8 @@ pub(crate) struct Device(ash::Device);
 impl Device {
     pub(crate) fn new(entry: &ash::Entry, layer: Option<&str>) -> Result<Self> {
         let layer = layer.map(CString::new).transpose()?;
-        let (layers, extensions) = (Vec::from_iter(layer.as_ref().map(|name| name.as_ptr())), [ext::debug_utils::NAME.as_ptr()]);
+        let (layers, extensions) =
+            (Vec::from_iter(layer.as_ref().map(|name| name.as_ptr())), [ext::debug_utils::NAME.as_ptr()]);
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         let info = vk::InstanceCreateInfo::default().application_info(&application);
         let listener = vk::DebugUtilsMessengerCreateInfoEXT::default()
@@ -42,7 +43,8 @@ impl Device {
         let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
         // SAFETY: the structures outlive the calls.
         unsafe {
-            let instance = entry.create_instance(&info.enabled_layer_names(&layers).enabled_extension_names(&extensions), None)?;
+            let instance =
+                entry.create_instance(&info.enabled_layer_names(&layers).enabled_extension_names(&extensions), None)?;
             ext::debug_utils::Instance::new(entry, &instance).create_debug_utils_messenger(&listener, None)?;
             let adapter = *instance.enumerate_physical_devices()?.first().context("there is no device")?;
             instance.get_physical_device_features2(adapter, &mut features);
@@ -58,11 +60,16 @@ impl Device {
         let (entries, data) = defaults(&reflection);
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
         let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE).name(c"main");
-        let info = vk::ComputePipelineCreateInfo::default().flags(vk::PipelineCreateFlags::FAIL_ON_PIPELINE_COMPILE_REQUIRED);
-        let (bindings, ranges) = (bindings(&reflection), [vk::PushConstantRange::default().stage_flags(stage.stage).size(256)]);
+        let info =
+            vk::ComputePipelineCreateInfo::default().flags(vk::PipelineCreateFlags::FAIL_ON_PIPELINE_COMPILE_REQUIRED);
+        let (bindings, ranges) =
+            (bindings(&reflection), [vk::PushConstantRange::default().stage_flags(stage.stage).size(256)]);
         // SAFETY: the structures outlive the calls, and the driver compiles nothing.
         unsafe {
-            let sets = [self.0.create_descriptor_set_layout(&vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings), None)?];
+            let sets = [self.0.create_descriptor_set_layout(
+                &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
+                None,
+            )?];
             let layout = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&ranges);
             let layout = self.0.create_pipeline_layout(&layout, None)?;
 

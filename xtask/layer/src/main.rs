@@ -15,8 +15,14 @@ use clap::Parser;
 use crate::device::Device;
 
 /// All of the Khronos layer but its core and shader checks, and its cache.
-const KHRONOS_OFF: [&str; 6] =
-    ["THREAD_SAFETY", "STATELESS_PARAM", "OBJECT_LIFETIME", "UNIQUE_HANDLES", "CHECK_SHADERS_CACHING", "ENABLE_MESSAGE_LIMIT"];
+const KHRONOS_OFF: [&str; 6] = [
+    "THREAD_SAFETY",
+    "STATELESS_PARAM",
+    "OBJECT_LIFETIME",
+    "UNIQUE_HANDLES",
+    "CHECK_SHADERS_CACHING",
+    "ENABLE_MESSAGE_LIMIT",
+];
 
 #[derive(Parser)]
 struct Args {
@@ -53,7 +59,9 @@ fn main() -> Result<()> {
     }
     let clean: Vec<_> = times.iter().zip(&verdicts).filter(|(_, verdicts)| **verdicts == [true; 3]).collect();
     ensure!(!clean.is_empty(), "each module has a report");
-    let mean = |layer: usize| clean.iter().map(|(times, _)| times[layer].as_secs_f64()).sum::<f64>() * 1e3 / clean.len() as f64;
+    let mean = |layer: usize| {
+        clean.iter().map(|(times, _)| times[layer].as_secs_f64()).sum::<f64>() * 1e3 / clean.len() as f64
+    };
     let (bare, theirs, ours) = (mean(0), mean(1) - mean(0), mean(2) - mean(0));
     println!("{} of {} modules have no report. With no layer, each takes {bare:.3} ms.", clean.len(), modules.len());
     println!("The Khronos layer adds {theirs:.3} ms, and Scoria's {ours:.3} ms: {:.3} of that.", ours / theirs);

@@ -8,3 +8,4 @@ mod process;
 mod reduce;
 mod transcripts;
 mod vulkan;
+mod watch_vulkan;

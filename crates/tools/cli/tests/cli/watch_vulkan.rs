@@ -51,7 +51,9 @@ fn misbehave() {
         let entry = ash::Entry::load().unwrap();
         let instance = entry.create_instance(&Default::default(), None).unwrap();
         let adapter = instance.enumerate_physical_devices().unwrap()[0];
-        let device = instance.create_device(adapter, &vk::DeviceCreateInfo::default().queue_create_infos(&queues), None).unwrap();
+        let device = instance
+            .create_device(adapter, &vk::DeviceCreateInfo::default().queue_create_infos(&queues), None)
+            .unwrap();
         (0..2).for_each(|_| _ = device.create_shader_module(&code, None).unwrap());
     }
 }
@@ -107,9 +109,15 @@ fn vkcube_and_vulkaninfo_run_as_they_do_without_the_layer() {
         let run = |before: &[&str]| {
             let mut command = Command::new("xvfb-run");
             command.arg("--auto-servernum").args(before).arg(tools.join(tool)).args(arguments);
-            outcome(command.env("VK_LAYER_PATH", layers.path()))
+            let (code, output, errors) = outcome(command.env("VK_LAYER_PATH", layers.path()));
+            assert!(code == 0 && !errors.contains("scoria: "), "{tool}: {errors}");
+            // The memory that is in use changes by itself.
+            output
+                .lines()
+                .filter(|line| !line.contains(" MiB)") && !line.contains(" GiB)"))
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
         };
-        let (watched, plain) = (run(&[SCORIA, "watch-vulkan", "--"]), run(&[]));
-        assert_eq!((watched.0, &watched), (0, &plain), "{tool}");
+        assert_eq!(run(&[SCORIA, "watch-vulkan", "--"]), run(&[]), "{tool}");
     }
 }
