@@ -112,7 +112,7 @@ fn wrong_texture_regions() {
             (half, b.region().size([2, 2, 1]), "the destination's size is [2, 2, 1], but the source fills [4, 4, 1]"),
             (half, a.region().origin([3, 3, 0]), "the source and the destination overlap"),
             (a.region(), narrow.region(), "the source is Rgba8Unorm and the destination R8Uint"),
-            (a.region(), depth.region(), "depth and stencil are copied only within one format"),
+            (a.region(), depth.region(), "the source's aspect is color, but the destination's is depth"),
             (a.region().aspect(Aspect::Depth), b.region(), "lacks the aspect depth"),
             (sampled.region(), b.region(), "the source's sample count is 4, but the destination's is 1"),
             (blocks.region().size([4, 2, 1]), blocks.region().origin([4, 4, 0]), "the source's height is 2"),
