@@ -86,7 +86,8 @@ impl Checker<'_> {
             return self.program.instruction(op, ty, operands, span);
         }
         let own_unsigned = Scalar::int(scalar.width(), false).unwrap_or(scalar);
-        for operand in operands.iter_mut().take(if op == Op::BitFieldInsert { 2 } else { 1 }) {
+        // An offset and a count are never negative, so they widen in the same way.
+        for operand in operands.iter_mut() {
             let bits = self.program.convert(*operand, own_unsigned);
             *operand = self.program.convert(bits, Scalar::U32);
         }

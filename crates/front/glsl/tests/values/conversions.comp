@@ -18,7 +18,9 @@ void main() {
     BOTH(int, -7, x / 2 == -3 && (x >> 1) == -4 && x < 1 && x > 1u && abs(x) == 7 && sign(x) == -1);
     BOTH(float, 0.1, float16_t(x) == 0.1hf && double(x) != 0.1lf);
     BOTH(float, -1.5, mod(x, 4.0) == 2.5 && fract(x) == 0.5 && roundEven(x) == -2.0 && step(0, x) == 0.0);
-    BOTH(uint16_t, 0x8f0, bitfieldExtract(x, 4, 4) == 15 && bitCount(x) == 5 && findMSB(x) == 11);
+    BOTH(uint16_t, 0x8f0, bitfieldExtract(x, 4s, 4s) == 15 && bitCount(x) == 5 && findMSB(x) == 11);
+    // With `int` offsets the value is promoted to `int`, so the field's sign is extended.
+    BOTH(uint16_t, 0x8f0, bitfieldExtract(x, 4, 4) == -1 && bitfieldInsert(x, x, 16, 16) == 0x8f008f0);
     BOTH(int16_t, 0x8f0, bitfieldExtract(x, 4, 4) == -1 && bitfieldReverse(x) == 0x0f10);
     BOTH(uint, 0x04030201u, unpack8(x) == u8vec4(1, 2, 3, 4) && pack32(unpack16(x).yx) == 0x02010403u);
     BOTH(vec2, 2, ivec2(x) == ivec2(2) && bvec2(x - vec2(2, 0)) == bvec2(false, true) && vec2(bvec2(x)) == vec2(1));

@@ -17,6 +17,12 @@ const SIZED: Needs = with(EXT_shader_explicit_arithmetic_types_int8)
     .or(EXT_shader_explicit_arithmetic_types_int16)
     .or(EXT_shader_explicit_arithmetic_types_int32)
     .or(EXT_shader_explicit_arithmetic_types_int64);
+const NARROW: Scalars = BYTES.with(SHORTS);
+const WIDE: Scalars = WORDS.with(LONGS);
+/// A narrow bit field's offset and count are as narrow. With plain `int`s the value is promoted, and so is signed.
+const OWN_INT: Slot = with_sign(true, Size::Fixed(1));
+const EXTRACT: Special = Special::Bits(Op::BitFieldSExtract, Op::BitFieldUExtract);
+const INSERT: Special = Special::Bits(Op::BitFieldInsert, Op::BitFieldInsert);
 const PACKED: Slot = Slot::Literal(0);
 const MIN: Lowering = by_class(G::FMin, G::SMin, G::UMin);
 const MAX: Lowering = by_class(G::FMax, G::SMax, G::UMax);
@@ -168,8 +174,8 @@ table! { Row:
         "usubBorrow" => [row(T, &[T, T, out(T)], Lowering::Pair(ByClass::all(Op::ISubBorrow))).just(U32)];
         "umulExtended" => [row(VOID, &[T, T, out(T), out(T)], Lowering::Pair(ByClass::all(Op::UMulExtended))).just(U32)];
         "imulExtended" => [row(VOID, &[T, T, out(T), out(T)], Lowering::Pair(ByClass::all(Op::SMulExtended))).just(I32)];
-        "bitfieldExtract" => [special(T, &[T, INT, INT], Special::Bits(Op::BitFieldSExtract, Op::BitFieldUExtract)).of(INTEGERS)];
-        "bitfieldInsert" => [special(T, &[T, T, INT, INT], Special::Bits(Op::BitFieldInsert, Op::BitFieldInsert)).of(INTEGERS)];
+        "bitfieldExtract" => [special(T, &[T, INT, INT], EXTRACT).of(WIDE), special(T, &[T, OWN_INT, OWN_INT], EXTRACT).of(NARROW)];
+        "bitfieldInsert" => [special(T, &[T, T, INT, INT], INSERT).of(WIDE), special(T, &[T, T, OWN_INT, OWN_INT], INSERT).of(NARROW)];
         "bitfieldReverse" => [special(T, &[T], Special::Bits(Op::BitReverse, Op::BitReverse)).of(INTEGERS)];
         "bitCount" => [special(SIGNED_T, &[T], Special::Bits(Op::BitCount, Op::BitCount)).of(INTEGERS)];
         "findLSB" => [special(SIGNED_T, &[T], Special::FindBit(G::FindILsb, G::FindILsb)).of(NOT_LONG)];
