@@ -5,6 +5,7 @@ mod check;
 mod compile;
 mod devices;
 mod input;
+mod install;
 mod lint;
 mod manual;
 mod metal;
@@ -42,6 +43,10 @@ enum Command {
     Build(build::Args),
     /// Shrink a shader while a command still fails on it.
     Reduce(reduce::Args),
+    /// Make links named glslc, glslangValidator, dxc and so on, for builds that run those tools.
+    Link(install::LinkArgs),
+    /// Write the CMake package, into PREFIX/share/cmake/Scoria.
+    Cmake { prefix: String },
     /// Print the script that completes this command in a shell.
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, for `man -l -` or a file named scoria.1.
@@ -61,6 +66,8 @@ pub(crate) fn run(mut words: Vec<String>) -> Outcome {
         Command::Devices(args) => devices::run(&args),
         Command::Build(args) => build::run(&args),
         Command::Reduce(args) => reduce::run(&args),
+        Command::Link(args) => install::link(&args),
+        Command::Cmake { prefix } => install::cmake(&prefix),
         Command::Completions { shell } => manual::completions(shell),
         Command::Manual => manual::page(),
         Command::WatchVulkan(args) => watch_vulkan::run(&args),

@@ -19,17 +19,25 @@ pub(crate) use compilers::define;
 
 use crate::failure::Outcome;
 
+type Face = fn(Args) -> Outcome;
+
+const FACES: [(&str, Face); 9] = [
+    ("dxc", dxc::run),
+    ("glslang", glslang::run),
+    ("glslangValidator", glslang::run),
+    ("glslc", glslc::run),
+    ("spirv-as", spirv_as::run),
+    ("spirv-cross", spirv_cross::run),
+    ("spirv-dis", spirv_dis::run),
+    ("spirv-opt", spirv_opt::run),
+    ("spirv-val", spirv_val::run),
+];
+
 /// The face that stands for the tool `name`.
-pub(crate) fn find(name: &str) -> Option<fn(Args) -> Outcome> {
-    match name {
-        "dxc" => Some(dxc::run),
-        "glslang" | "glslangValidator" => Some(glslang::run),
-        "glslc" => Some(glslc::run),
-        "spirv-cross" => Some(spirv_cross::run),
-        "spirv-opt" => Some(spirv_opt::run),
-        "spirv-as" => Some(spirv_as::run),
-        "spirv-dis" => Some(spirv_dis::run),
-        "spirv-val" => Some(spirv_val::run),
-        _ => None,
-    }
+pub(crate) fn find(name: &str) -> Option<Face> {
+    FACES.into_iter().find_map(|(tool, face)| (tool == name).then_some(face))
+}
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    FACES.into_iter().map(|(tool, _)| tool)
 }

@@ -2,7 +2,9 @@
 
 mod answers;
 mod build;
+mod build_systems;
 mod flags;
+mod manual;
 mod metal;
 mod process;
 mod reduce;

@@ -1,0 +1,3 @@
+float4 main(float3 direction : DIRECTION) : SV_Target {
+    return float4(abs(direction), 1);
+}
