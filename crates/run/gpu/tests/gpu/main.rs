@@ -6,6 +6,7 @@ mod copies;
 mod device;
 mod drawing;
 mod examples;
+mod manual;
 mod misuse;
 mod model;
 mod pipelines;

@@ -111,10 +111,11 @@ impl HasWindowHandle for Window {
 
 #[test]
 #[ignore = "needs a Vulkan driver, the Khronos layer and Xvfb"]
-fn frames_reach_the_window_through_resizes() {
+fn frames_reach_the_window_through_resizes() -> scoria_gpu::Result<()> {
     let (_server, display) = Server::start();
     let (window, gpu) = (Arc::new(Window::open(&display)), Gpu::new());
-    let mut swapchain = gpu.create_swapchain(Arc::clone(&window), [1, 1]).unwrap();
+    let (device, [width, height]) = (&*gpu, [1, 1]);
+    let mut swapchain = device.create_swapchain(Arc::clone(&window), [width, height])?;
     refused(swapchain.present(&gpu.target(Format::R32Uint, [1, 1])), "colors that shaders see as floats");
 
     // The second resize is not announced, and the last frames change the format and the mode.
@@ -132,14 +133,17 @@ fn frames_reach_the_window_through_resizes() {
         let (frame, start) = (gpu.target(format, size), Instant::now());
         gpu.run(|list| list.clear_texture(&frame, color));
         // More frames than there are images, and then until the server has caught up.
-        (0..8).for_each(|_| swapchain.present(&frame).unwrap());
+        for _ in 0..8 {
+            swapchain.present(&frame)?;
+        }
         while [[0, 0], size.map(|side| side - 1)].map(|corner| window.pixel(corner)) != [shown; 2] {
             assert!(
                 start.elapsed() < Duration::from_secs(20),
                 "at {size:?}, the window shows {:06x}",
                 window.pixel([0, 0])
             );
-            swapchain.present(&frame).unwrap();
+            swapchain.present(&frame)?;
         }
     }
+    Ok(())
 }

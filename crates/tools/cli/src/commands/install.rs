@@ -61,7 +61,8 @@ pub(super) fn cmake(prefix: &str) -> Outcome {
     fs::create_dir_all(&folder).map_err(|error| cannot("make", &folder, error))?;
     CMAKE_FILES.iter().try_for_each(|(name, text)| {
         let text = text.replace("@VERSION@", env!("CARGO_PKG_VERSION"));
-        io::write(&format!("{folder}/{name}"), text.as_bytes()).map_err(|cause| Failure::new(1, format!("error: {cause}")))
+        io::write(&format!("{folder}/{name}"), text.as_bytes())
+            .map_err(|cause| Failure::new(1, format!("error: {cause}")))
     })
 }
 

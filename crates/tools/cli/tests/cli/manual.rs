@@ -74,6 +74,7 @@ impl Page {
     /// Runs `script` with `scoria` on the `PATH`, and returns what it printed.
     pub(crate) fn shell(&self, script: &str) -> String {
         let programs = Path::new(env!("CARGO_BIN_EXE_scoria")).parent().unwrap();
+        // `-e` overlooks a failure to the left of `&&`.
         let output = Command::new("sh")
             .args(["-exc", &script.replace(" && ", "\n")])
             .current_dir(self.folder.path())
@@ -100,7 +101,7 @@ fn every_example_works() {
 }
 
 #[test]
-#[ignore = "needs a Vulkan driver, vkcube, CMake, Meson and a C compiler"]
+#[ignore = "needs a Vulkan driver, CMake, Meson and a C compiler"]
 fn every_example_that_needs_more_works() {
     pages(true).filter(|page| page.needs_more).for_each(|page| _ = page.shell(&page.script));
 }
