@@ -1,22 +1,32 @@
 //! A device with all its features, under one layer or none.
 
+use std::collections::BTreeSet;
 use std::ffi::{CString, c_void};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use ash::{ext, khr, vk};
 use scoria_interface::{Reflection, reflect};
 
-static HAS_REPORT: AtomicBool = AtomicBool::new(false);
+pub(crate) type Vuids = BTreeSet<String>;
+
+static REPORTED: Mutex<Vuids> = Mutex::new(Vuids::new());
+
+fn take_reported() -> Vuids {
+    REPORTED.lock().map(|mut vuids| std::mem::take(&mut *vuids)).unwrap_or_default()
+}
 
 unsafe extern "system" fn note_report(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
-    _: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     _: *mut c_void,
 ) -> vk::Bool32 {
-    HAS_REPORT.store(true, Ordering::Relaxed);
+    // SAFETY: the layer's data lasts for the call.
+    if let (Ok(mut vuids), Some(vuid)) = (REPORTED.lock(), unsafe { (*data).message_id_name_as_c_str() }) {
+        vuids.insert(vuid.to_string_lossy().into_owned());
+    }
     vk::FALSE
 }
 
@@ -54,8 +64,8 @@ impl Device {
         }
     }
 
-    /// The time to make a module and its pipeline, with each constant given its default, and whether neither had a report.
-    pub(crate) fn time(&self, words: &[u32]) -> Result<(Duration, bool)> {
+    /// The time to make a module and its pipeline, with each constant given its default, and what was reported.
+    pub(crate) fn time(&self, words: &[u32]) -> Result<(Duration, Vuids)> {
         let reflection = reflect(words)?;
         let (entries, data) = defaults(&reflection);
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
@@ -73,7 +83,7 @@ impl Device {
             let layout = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&ranges);
             let layout = self.0.create_pipeline_layout(&layout, None)?;
 
-            HAS_REPORT.store(false, Ordering::Relaxed);
+            take_reported();
             let start = Instant::now();
             let module = self.0.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)?;
             let info = info.stage(stage.module(module).specialization_info(&specialization)).layout(layout);
@@ -84,7 +94,7 @@ impl Device {
             ensure!(matches!(made, Err((_, vk::Result::PIPELINE_COMPILE_REQUIRED))), "the driver gave {made:?}");
             self.0.destroy_pipeline_layout(layout, None);
             self.0.destroy_descriptor_set_layout(sets[0], None);
-            Ok((time, !HAS_REPORT.load(Ordering::Relaxed)))
+            Ok((time, take_reported()))
         }
     }
 }

@@ -4,7 +4,7 @@
 
 mod device;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
@@ -12,7 +12,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
-use crate::device::Device;
+use crate::device::{Device, Vuids};
 
 /// All of the Khronos layer but its core and shader checks, and its cache.
 const KHRONOS_OFF: [&str; 6] = [
@@ -40,24 +40,21 @@ fn main() -> Result<()> {
     let entry = load_vulkan(folder.path())?;
 
     let mut times = vec![[Duration::MAX; 3]; modules.len()];
-    let mut verdicts = vec![[false; 3]; modules.len()];
+    let mut verdicts = vec![<[Vuids; 3]>::default(); modules.len()];
     for _ in 0..args.rounds {
         let layers = [None, Some("VK_LAYER_KHRONOS_validation"), Some(scoria_layer::NAME)];
         let devices = layers.into_iter().map(|layer| Device::new(&entry, layer)).collect::<Result<Vec<_>>>()?;
         for (index, (path, words)) in modules.iter().enumerate() {
             for (layer, device) in devices.iter().enumerate() {
-                let (time, is_clean) = device.time(words).with_context(|| path.display().to_string())?;
-                (times[index][layer], verdicts[index][layer]) = (time.min(times[index][layer]), is_clean);
+                let (time, vuids) = device.time(words).with_context(|| path.display().to_string())?;
+                (times[index][layer], verdicts[index][layer]) = (time.min(times[index][layer]), vuids);
             }
         }
     }
 
-    for ((path, _), [_, theirs, ours]) in modules.iter().zip(&verdicts) {
-        if theirs != ours {
-            println!("only {} reports {}", if *ours { "the Khronos layer" } else { "Scoria" }, path.display());
-        }
-    }
-    let clean: Vec<_> = times.iter().zip(&verdicts).filter(|(_, verdicts)| **verdicts == [true; 3]).collect();
+    print_reports(&verdicts);
+    let clean: Vec<_> =
+        times.iter().zip(&verdicts).filter(|(_, verdicts)| verdicts.iter().all(Vuids::is_empty)).collect();
     ensure!(!clean.is_empty(), "each module has a report");
     let mean = |layer: usize| {
         clean.iter().map(|(times, _)| times[layer].as_secs_f64()).sum::<f64>() * 1e3 / clean.len() as f64
@@ -66,6 +63,24 @@ fn main() -> Result<()> {
     println!("{} of {} modules have no report. With no layer, each takes {bare:.3} ms.", clean.len(), modules.len());
     println!("The Khronos layer adds {theirs:.3} ms, and Scoria's {ours:.3} ms: {:.3} of that.", ours / theirs);
     Ok(())
+}
+
+/// For each VUID, how many modules each layer reports it for.
+fn print_reports(verdicts: &[[Vuids; 3]]) {
+    let mut counts = BTreeMap::<(&str, &str), usize>::new();
+    for [_, theirs, ours] in verdicts {
+        for vuid in theirs.union(ours) {
+            let reporter = match (theirs.contains(vuid), ours.contains(vuid)) {
+                (true, true) => "both layers",
+                (true, false) => "the Khronos layer alone",
+                (false, _) => "Scoria's layer alone",
+            };
+            *counts.entry((vuid, reporter)).or_default() += 1;
+        }
+    }
+    for ((vuid, reporter), count) in counts {
+        println!("{vuid}: {count} modules, by {reporter}");
+    }
 }
 
 fn read_modules(folder: &Path) -> Result<Vec<(PathBuf, Vec<u32>)>> {
