@@ -77,9 +77,9 @@ fn between_images() {
         &[
             (|copy| (copy.from.usage, copy.to.usage) = (NO_USAGE, NO_USAGE), "aspect-06662 aspect-06663"),
             (|copy| copy.region.extent = [0; 3], "extent-06668 extent-06669 extent-06670 srcImage-01790"),
-            (|copy| copy.region.source.aspects = Aspects(0), "aspectMask-requiredbitmask"),
-            (|copy| copy.region.source.aspects = Aspects(3), "aspectMask-00167 aspectMask-00142"),
-            (|copy| copy.region.destination.aspects = Aspects::DEPTH, "aspectMask-00143"),
+            (|copy| copy.region.source.aspects = Aspects(0), "srcImage-01551 aspectMask-requiredbitmask"),
+            (|copy| copy.region.source.aspects = Aspects(3), "srcImage-01551 aspectMask-00167 aspectMask-00142"),
+            (|copy| copy.region.destination.aspects = Aspects::DEPTH, "srcImage-01551 aspectMask-00143"),
             (|copy| copy.region.source.mip = 2, "srcSubresource-07967"),
             (|copy| copy.region.destination.first_layer = u32::MAX, "dstSubresource-07968"),
             (|copy| copy.region.source.layer_count = 0, "srcImage-08793 layerCount-01700"),
@@ -106,7 +106,7 @@ fn between_images() {
                     (copy.from.format, copy.to.format) = (DEPTH, DEPTH);
                     (copy.region.source.aspects, copy.region.destination.aspects) = (Aspects::DEPTH, Aspects::STENCIL);
                 },
-                "pRegions-12201",
+                "srcImage-01551",
             ),
         ],
     );
