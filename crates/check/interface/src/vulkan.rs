@@ -9,6 +9,9 @@ use crate::{DescriptorType, Device, EntryPoint, Finding, Reflection, Stage};
 /// A line for each capability and SPIR-V extension: its name, then each thing that enables it.
 const ENABLERS: &str = include_str!("vulkan_enablers.txt");
 
+const CAPABILITY_VUID: &str = "VUID-VkShaderModuleCreateInfo-pCode-08740";
+const EXTENSION_VUID: &str = "VUID-VkShaderModuleCreateInfo-pCode-08742";
+
 /// One way for a device to meet a [`Requirement`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Enabler {
@@ -67,15 +70,13 @@ pub struct Requirement {
 }
 
 impl Requirement {
-    fn from_table(cause: String, vuid: &'static str, is_named: impl Fn(&str) -> bool) -> Self {
-        let rows = ENABLERS.lines().filter_map(|line| line.split_once(' ')).filter(|(name, _)| is_named(name));
-        let mut any_of = Vec::new();
-        for enabler in rows.flat_map(|(_, words)| words.split(' ')).map(Enabler::parse) {
-            if !any_of.contains(&enabler) {
-                any_of.push(enabler);
+    /// Adds the enablers of a row of the table. A capability has a row for each of its names.
+    fn accept(&mut self, row: &'static str) {
+        for enabler in row.split(' ').map(Enabler::parse) {
+            if !self.any_of.contains(&enabler) {
+                self.any_of.push(enabler);
             }
         }
-        Self { cause, any_of, vuid }
     }
 
     /// A finding, if what is known of the device rules out every way to meet it.
@@ -111,15 +112,23 @@ impl Reflection {
 
     /// What its capabilities and extensions need.
     pub fn declared_requirements(&self) -> impl Iterator<Item = Requirement> {
-        let capabilities = self.capabilities.iter().map(|&capability| {
-            let (cause, vuid) = (format!("the capability {capability}"), "VUID-VkShaderModuleCreateInfo-pCode-08740");
-            Requirement::from_table(cause, vuid, |name| Capability::from_name(name) == Some(capability))
-        });
-        let extensions = self.extensions.iter().map(|extension| {
-            let (cause, vuid) = (format!("the extension {extension}"), "VUID-VkShaderModuleCreateInfo-pCode-08742");
-            Requirement::from_table(cause, vuid, |name| name == extension)
-        });
-        capabilities.chain(extensions).filter(|requirement| !requirement.any_of.contains(&Enabler::Version(0)))
+        let start = |cause: String, vuid| Requirement { cause, any_of: Vec::new(), vuid };
+        let mut of_capabilities: Vec<_> =
+            self.capabilities.iter().map(|it| start(format!("the capability {it}"), CAPABILITY_VUID)).collect();
+        let mut of_extensions: Vec<_> =
+            self.extensions.iter().map(|it| start(format!("the extension {it}"), EXTENSION_VUID)).collect();
+        // The layer comes here for each module, so the table is read once for all that it declares.
+        for (name, row) in ENABLERS.lines().filter_map(|line| line.split_once(' ')) {
+            if name.starts_with("SPV_") {
+                let declared = self.extensions.iter().zip(&mut of_extensions);
+                declared.filter(|(it, _)| *it == name).for_each(|(_, requirement)| requirement.accept(row));
+            } else if let Some(capability) = Capability::from_name(name) {
+                let declared = self.capabilities.iter().zip(&mut of_capabilities);
+                declared.filter(|(it, _)| **it == capability).for_each(|(_, requirement)| requirement.accept(row));
+            }
+        }
+        let all = of_capabilities.into_iter().chain(of_extensions);
+        all.filter(|requirement| !requirement.any_of.contains(&Enabler::Version(0)))
     }
 
     /// Writable storage in a graphics stage is a feature that no capability stands for.
