@@ -25,7 +25,7 @@ mod unroll;
 
 use scoria_ir::Module;
 
-pub use resources::{Unresolved, resolve_resources};
+pub use resources::{Unresolved, combine_samplers, resolve_resources};
 pub use specialize::{freeze_spec_constant, spec_constants};
 
 use crate::recipe::Driver;

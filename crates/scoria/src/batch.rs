@@ -1,10 +1,12 @@
-//! What `scoria build` needs to share work between compiles. It is internal to Scoria, and may change in any release.
+//! What Scoria's own tools need beyond the public interface, mostly to share work between compiles. It is internal to
+//! Scoria, and may change in any release.
 
 use scoria_glsl::Glsl;
 use scoria_hlsl::Hlsl;
 use scoria_source::{Dialect, Preprocessor};
 use scoria_spirv::{Instruction, Op};
 
+use crate::front::mentions;
 use crate::glsl::{GLSL, client, front_stage};
 use crate::hlsl::{HLSL, front_options};
 use crate::{Compiler, Diagnostic, Error, Language, Module, PipelineLayout, Source, Stage};
@@ -40,6 +42,18 @@ pub fn fingerprint(compiler: &mut Compiler<'_>, source: &Source) -> Result<Vec<u
         bytes.extend([0].into_iter().chain(warning.message.bytes()));
     }
     Ok(bytes)
+}
+
+/// The stage that a source's `#pragma shader_stage(…)` names, whatever its name and the options say.
+pub fn declared_stage(compiler: &mut Compiler<'_>, source: &Source) -> Result<Option<Stage>, Error> {
+    let options = compiler.options;
+    match compiler.language(source)? {
+        _ if !mentions(source, "shader_stage") && !mentions(source, "include") => Ok(None),
+        Language::Hlsl => compiler.declared_stage(source, HLSL, &Hlsl::new(&front_options(options, None, &[]))),
+        Language::Glsl => {
+            compiler.declared_stage(source, GLSL, &Glsl::new(front_stage(Stage::Vertex), client(options)?))
+        }
+    }
 }
 
 /// Checks a module's entry point against a layout as a translation does, and gives any warnings.

@@ -96,10 +96,21 @@ impl Compiler<'_> {
         if self.options.stage.is_some() || implied.is_some() && !mentions(source, "shader_stage") {
             return Ok(self.options.stage.or(implied));
         }
-        let (declared, diagnostics) = self
-            .read(source, front, |input, session| declared_stage(Preprocessor::new(input, dialect, session), session));
+        Ok(self.declared_stage(source, front, dialect)?.or(implied))
+    }
+
+    /// The stage that `#pragma shader_stage(…)` names.
+    pub(crate) fn declared_stage(
+        &mut self,
+        source: &Source,
+        front: FrontEnd,
+        dialect: &dyn Dialect,
+    ) -> Result<Option<Stage>, Error> {
+        let (declared, diagnostics) = self.read(source, front, |input, session| {
+            find_stage_pragma(Preprocessor::new(input, dialect, session), session)
+        });
         self.judge(diagnostics)?;
-        Ok(declared.or(implied))
+        Ok(declared)
     }
 }
 
@@ -119,11 +130,13 @@ impl DebugInfo {
 
 /// Leaves no resource in a local, a struct or a result.
 pub(crate) fn resolve_resources(module: &mut scoria_ir::Module) -> Result<(), Error> {
-    scoria_opt::resolve_resources(module).map_err(|unresolved| {
-        let place = unresolved.location.map(|location| module[location]);
-        let location = place.and_then(|at| Some(Location::new(&module[at.file?], at.line, at.column)));
-        Diagnostic { location, ..Diagnostic::new(Severity::Error, unresolved.message) }.into()
-    })
+    scoria_opt::resolve_resources(module).map_err(|unresolved| resource_error(module, &unresolved))
+}
+
+fn resource_error(module: &scoria_ir::Module, unresolved: &scoria_opt::Unresolved) -> Error {
+    let place = unresolved.location.map(|location| module[location]);
+    let location = place.and_then(|at| Some(Location::new(&module[at.file?], at.line, at.column)));
+    Diagnostic { location, ..Diagnostic::new(Severity::Error, unresolved.message) }.into()
 }
 
 fn left_out(language: Language) -> Error {
@@ -131,12 +144,11 @@ fn left_out(language: Language) -> Error {
     Error::message(format!("this needs the cargo feature `{feature}` of the crate `scoria`"))
 }
 
-fn mentions(source: &Source, word: &str) -> bool {
+pub(crate) fn mentions(source: &Source, word: &str) -> bool {
     memchr::memmem::find(source.text().as_bytes(), word.as_bytes()).is_some()
 }
 
-/// The stage that `#pragma shader_stage(…)` names.
-fn declared_stage(mut preprocessor: Preprocessor<'_>, session: &mut Session) -> Option<Stage> {
+fn find_stage_pragma(mut preprocessor: Preprocessor<'_>, session: &mut Session) -> Option<Stage> {
     let mut declared = None;
     loop {
         let token = preprocessor.next(session);
@@ -170,7 +182,15 @@ fn refuse_binary(source: &Source) -> Result<(), Error> {
 }
 
 /// Applies the options that change a module's bindings, locations and code.
-pub(crate) fn finish(module: &mut scoria_ir::Module, stage: Option<Stage>, language: Language, options: &Options) {
+pub(crate) fn finish(
+    module: &mut scoria_ir::Module,
+    stage: Option<Stage>,
+    language: Language,
+    options: &Options,
+) -> Result<(), Error> {
+    if options.combine_samplers {
+        scoria_opt::combine_samplers(module).map_err(|unresolved| resource_error(module, &unresolved))?;
+    }
     if options.auto_locations && options.target.is_opengl() {
         scoria_finish::assign_uniform_locations(module);
     }
@@ -182,7 +202,8 @@ pub(crate) fn finish(module: &mut scoria_ir::Module, stage: Option<Stage>, langu
             default_set: options.default_set,
             arrays_take_many: options.target.is_opengl(),
             defaults_to_zero: (conventions.is_some() || options.target.is_opengl()) && !options.auto_bindings,
-            by_register: conventions == Some(HlslConventions::GlslangByRegister),
+            by_register: conventions.map_or(options.shift_by_register, |it| it == HlslConventions::GlslangByRegister),
+            combined_as_texture: conventions.is_some() && !options.combine_samplers,
         };
         scoria_finish::assign_bindings(module, &bindings);
     }
@@ -195,6 +216,7 @@ pub(crate) fn finish(module: &mut scoria_ir::Module, stage: Option<Stage>, langu
     if options.nan_clamp {
         scoria_finish::prefer_numbers_to_nans(module);
     }
+    Ok(())
 }
 
 struct IncludeAdapter<'a, 'b>(Option<&'a mut (dyn Includer + 'b)>, Language);

@@ -33,6 +33,7 @@ impl Compiler<'_> {
             line_info: options.debug_info.has_lines(),
             auto_bindings: options.auto_bindings,
             auto_locations: options.auto_locations,
+            hlsl_offsets: options.hlsl_offsets,
             optimizing: options.optimization != Optimization::None,
             ..scoria_glsl::Options::new(front_stage(stage))
         };
@@ -49,7 +50,7 @@ impl Compiler<'_> {
         if front.client != Client::Vulkan {
             resolve_resources(&mut module)?;
         }
-        finish(&mut module, Some(stage), Language::Glsl, options);
+        finish(&mut module, Some(stage), Language::Glsl, options)?;
         scoria_finish::declare_requirements(&mut module);
         self.emit(module, warnings, |_| {})
     }

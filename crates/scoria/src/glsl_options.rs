@@ -38,8 +38,8 @@ impl Default for RelaxedRules {
 impl Options {
     /// Sets a limit by its name in glslang's configuration files, such as `MaxDrawBuffers`.
     ///
-    /// That is the value of its `gl_…` constant. A workgroup's size, a count of vertices or primitives, and the declared
-    /// size of the clip or cull distances must keep within a limit that is set.
+    /// That is the value of its `gl_…` constant. A workgroup's size, a count of vertices or primitives, a texel offset,
+    /// and the declared size of the clip or cull distances must keep within a limit that is set.
     pub fn set_limit(&mut self, name: &str, value: i32) -> Result<(), Error> {
         if !scoria_glsl::is_limit(name) {
             return Err(Error::message(format!("there is no limit named `{name}`")));

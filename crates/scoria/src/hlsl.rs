@@ -1,6 +1,6 @@
 //! From HLSL source to a finished IR module, or to preprocessed text.
 
-use scoria_hlsl::{Conventions, Hlsl, KEYWORDS, RegisterShift, Slot};
+use scoria_hlsl::{Conventions, Hlsl, KEYWORDS, RegisterShift, RegisterSlot, Slot};
 use scoria_ir::Module;
 use scoria_source::Preprocessor;
 use scoria_spirv::ExecutionModel;
@@ -33,7 +33,7 @@ impl Compiler<'_> {
     ) -> Result<Compiled, Error> {
         let options = self.options;
         resolve_resources(&mut module)?;
-        finish(&mut module, stage, Language::Hlsl, options);
+        finish(&mut module, stage, Language::Hlsl, options)?;
         // Those checks see the module before it is complete.
         if options.validate_each_pass || self.is_specializing() {
             complete(&mut module);
@@ -69,8 +69,8 @@ impl Compiler<'_> {
         stage: Option<Stage>,
         line_info: bool,
     ) -> Result<(Module, Vec<Diagnostic>), Error> {
-        let shifts = register_shifts(self.options, stage);
-        let front = scoria_hlsl::Options { line_info, ..front_options(self.options, stage, &shifts) };
+        let (shifts, register_slots) = (register_shifts(self.options, stage), &register_slots(self.options, stage));
+        let front = scoria_hlsl::Options { line_info, register_slots, ..front_options(self.options, stage, &shifts) };
         let (module, diagnostics) =
             self.read(source, HLSL, |input, session| scoria_hlsl::compile(input, &front, session));
         let warnings = self.judge(diagnostics)?;
@@ -99,6 +99,11 @@ fn register_shifts(options: &Options, stage: Option<Stage>) -> Vec<RegisterShift
         Some(RegisterShift { class, space: shift.set, by: shift.by })
     };
     shifts.filter_map(of_register).collect()
+}
+
+fn register_slots(options: &Options, stage: Option<Stage>) -> Vec<RegisterSlot> {
+    let bindings = options.hlsl.register_bindings.iter().filter(|it| it.stage.is_none() || it.stage == stage);
+    bindings.map(|it| RegisterSlot { register: it.register, slot: Slot { set: it.set, binding: it.binding } }).collect()
 }
 
 pub(crate) fn front_options<'a>(
@@ -134,6 +139,8 @@ pub(crate) fn front_options<'a>(
         default_set: options.default_set,
         globals_slot: slot(hlsl.globals_binding),
         heap_slots: hlsl.heap_bindings.map(slot),
+        register_slots: &[],
+        records_semantics: hlsl.record_semantics,
         demotes_on_discard: hlsl.demote_on_discard,
         sorts_semantics: hlsl.sort_semantics,
         warns_of_truncation: hlsl.warn_of_truncation,

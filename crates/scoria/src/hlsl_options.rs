@@ -1,5 +1,7 @@
 //! The settings that only HLSL has.
 
+use crate::{Error, Stage};
+
 /// How to compile HLSL. The defaults are those of `dxc -spirv`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -41,6 +43,33 @@ pub struct HlslSourceOptions {
     pub globals_binding: Option<(u32, u32)>,
     /// The sets and the bindings of `ResourceDescriptorHeap`, of `SamplerDescriptorHeap`, and of the heap's counters.
     pub heap_bindings: [Option<(u32, u32)>; 3],
+    /// Decorates inputs and outputs with their semantics, by `SPV_GOOGLE_hlsl_functionality1`. A buffer's counter is then
+    /// an error.
+    pub record_semantics: bool,
+    #[cfg_attr(not(feature = "hlsl"), allow(dead_code))]
+    pub(crate) register_bindings: Vec<RegisterBinding>,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "hlsl"), allow(dead_code))]
+pub(crate) struct RegisterBinding {
+    pub(crate) register: (u8, u32),
+    pub(crate) set: u32,
+    pub(crate) binding: u32,
+    pub(crate) stage: Option<Stage>,
+}
+
+impl HlslSourceOptions {
+    /// Treats what has this register, such as `t3`, as if it had `[[vk::binding(binding, set)]]`, in one stage or in all.
+    ///
+    /// The register's space does not matter. Of several calls for one register, the first counts.
+    pub fn bind_register(&mut self, register: &str, set: u32, binding: u32, stage: Option<Stage>) -> Result<(), Error> {
+        let class = register.bytes().next().filter(u8::is_ascii_alphabetic).map(|class| class.to_ascii_lowercase());
+        let parsed = class.and_then(|class| Some((class, register[1..].parse().ok()?)));
+        let register = parsed.ok_or_else(|| Error::message(format!("`{register}` is not a register, such as `t3`")))?;
+        self.register_bindings.push(RegisterBinding { register, set, binding, stage });
+        Ok(())
+    }
 }
 
 impl Default for HlslSourceOptions {
@@ -64,6 +93,8 @@ impl Default for HlslSourceOptions {
             shift_automatic_bindings: false,
             globals_binding: None,
             heap_bindings: [None; 3],
+            record_semantics: false,
+            register_bindings: Vec::new(),
         }
     }
 }

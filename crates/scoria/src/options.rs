@@ -33,6 +33,13 @@ pub struct Options {
     pub auto_locations: bool,
     /// Of several for the same resources, the last counts.
     pub binding_shifts: Vec<BindingShift>,
+    /// Shifts the bindings of GLSL as [`GlslangByRegister`](crate::HlslConventions::GlslangByRegister) does those of HLSL.
+    pub shift_by_register: bool,
+    /// Lays out the blocks of GLSL as glslang does the buffers of HLSL. A block that names its packing keeps its own
+    /// members' offsets, and only those in its structs change.
+    pub hlsl_offsets: bool,
+    /// Makes each texture a combined image sampler, and removes the samplers.
+    pub combine_samplers: bool,
     /// The descriptor set of resources that name none.
     pub default_set: u32,
     /// Negates the Y of the position that a vertex, tessellation evaluation or geometry shader outputs.
@@ -77,6 +84,9 @@ impl Default for Options {
             auto_bindings: false,
             auto_locations: false,
             binding_shifts: Vec::new(),
+            shift_by_register: false,
+            hlsl_offsets: false,
+            combine_samplers: false,
             default_set: 0,
             invert_y: false,
             nan_clamp: false,

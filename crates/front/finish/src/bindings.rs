@@ -28,6 +28,8 @@ pub struct BindingOptions {
     pub arrays_take_many: bool,
     /// Whether resources are shifted as the registers that Direct3D gives them.
     pub by_register: bool,
+    /// Whether a combined sampler is then shifted as a texture.
+    pub combined_as_texture: bool,
 }
 
 impl BindingOptions {
@@ -47,15 +49,23 @@ pub fn assign_bindings(module: &mut Module, options: &BindingOptions) {
     for index in 0..module.globals.len() {
         let variable = module.globals[index];
         let Some((kind, ty)) = resource(module, module.type_of(variable)) else { continue };
-        let kind = if options.by_register { register_kind(module, variable, kind, ty) } else { kind };
+        let kind = match kind {
+            ResourceKind::CombinedSampler if options.by_register && options.combined_as_texture => {
+                Some(ResourceKind::Texture)
+            }
+            _ if options.by_register => register_kind(module, variable, kind, ty),
+            _ => Some(kind),
+        };
         let literal = |kind| module.decoration(variable, kind).and_then(Decor::literal);
         let (declared_set, binding) = (literal(Decoration::DescriptorSet), literal(Decoration::Binding));
         let set = declared_set.unwrap_or(options.default_set);
         if declared_set.is_none() {
             module.decorate(variable, Decor::with(Decoration::DescriptorSet, set));
         }
-        let (shift, count) =
-            (options.shift(kind, set), if options.arrays_take_many { units(module, variable) } else { 1 });
+        let (shift, count) = (
+            kind.map_or(0, |kind| options.shift(kind, set)),
+            if options.arrays_take_many { units(module, variable) } else { 1 },
+        );
         let Some(binding) = binding.map(|binding| binding.saturating_add(shift)) else {
             unbound.push((variable, set, shift, count));
             continue;
@@ -104,16 +114,17 @@ fn units(module: &Module, variable: Value) -> u32 {
     lengths.fold(1, u32::saturating_mul).min(MOST)
 }
 
-/// The kind whose shift applies to the register that Direct3D gives a resource.
-fn register_kind(module: &Module, variable: Value, kind: ResourceKind, ty: Type) -> ResourceKind {
+/// The kind whose shift applies to the register that Direct3D gives a resource. A read-only image has none.
+fn register_kind(module: &Module, variable: Value, kind: ResourceKind, ty: Type) -> Option<ResourceKind> {
     let member = module.struct_data(ty).and_then(|block| block.members.first());
     let is_read_only = module.decoration(variable, Decoration::NonWritable).is_some()
         || member.is_some_and(|member| member.decoration(Decoration::NonWritable).is_some());
     match kind {
-        ResourceKind::StorageBuffer if is_read_only => ResourceKind::Texture,
-        ResourceKind::StorageBuffer | ResourceKind::Image => ResourceKind::UnorderedAccess,
-        ResourceKind::CombinedSampler | ResourceKind::AccelerationStructure => ResourceKind::Texture,
-        _ => kind,
+        ResourceKind::Image if is_read_only => None,
+        ResourceKind::StorageBuffer if is_read_only => Some(ResourceKind::Texture),
+        ResourceKind::StorageBuffer | ResourceKind::Image => Some(ResourceKind::UnorderedAccess),
+        ResourceKind::AccelerationStructure => Some(ResourceKind::Texture),
+        _ => Some(kind),
     }
 }
 

@@ -56,6 +56,8 @@ pub struct Options<'a> {
     pub auto_bindings: bool,
     /// Whether an input or output may lack a location, likewise.
     pub auto_locations: bool,
+    /// Whether the members of blocks lie where glslang puts those of HLSL's buffers.
+    pub hlsl_offsets: bool,
     /// Whether the optimizer follows. Locals that are never reassigned then get no variable.
     pub optimizing: bool,
 }
@@ -75,6 +77,7 @@ impl Options<'_> {
             debugger: None,
             auto_bindings: false,
             auto_locations: false,
+            hlsl_offsets: false,
             optimizing: false,
         }
     }

@@ -28,7 +28,7 @@ use scoria_ir::Module;
 use scoria_source::{Input, Preprocessor, Session};
 
 pub use dialect::{Hlsl, KEYWORDS};
-pub use options::{BufferLayout, Conventions, Options, RegisterShift, Slot};
+pub use options::{BufferLayout, Conventions, Options, RegisterShift, RegisterSlot, Slot};
 
 /// Compiles a shader, or reports why it cannot be in `session`, which must have been made with [`KEYWORDS`].
 /// The module lacks the capabilities and extensions that its instructions imply.

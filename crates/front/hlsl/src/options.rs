@@ -36,6 +36,14 @@ pub struct RegisterShift {
     pub by: u32,
 }
 
+/// The place of whatever is declared with one register, in any space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegisterSlot {
+    /// The letter in lower case, and the number.
+    pub register: (u8, u32),
+    pub slot: Slot,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     /// Without one, the file is a library whose entry points have `[shader("…")]`.
@@ -69,6 +77,10 @@ pub struct Options<'a> {
     pub globals_slot: Option<Slot>,
     /// For the heaps of resources, samplers and counters.
     pub heap_slots: [Option<Slot>; 3],
+    /// Of several for one register, the first counts.
+    pub register_slots: &'a [RegisterSlot],
+    /// Whether inputs and outputs are decorated with their semantics.
+    pub records_semantics: bool,
     /// Whether `discard` leaves a helper invocation even before SPIR-V 1.6.
     pub demotes_on_discard: bool,
     /// Whether locations follow the alphabetical order of semantics, in every stage.
@@ -105,6 +117,8 @@ impl Options<'_> {
             default_set: 0,
             globals_slot: None,
             heap_slots: [None; 3],
+            register_slots: &[],
+            records_semantics: false,
             demotes_on_discard: false,
             sorts_semantics: false,
             warns_of_truncation: true,

@@ -5,6 +5,7 @@
 //! global, and `tokens` handles what is chosen at run time.
 
 mod arrays;
+mod combine;
 mod tokens;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use std::fmt;
 use scoria_ir::{Function, Id, Location, Module, Type, TypeKind, Value};
 use scoria_spirv::{Capability, FunctionControl, Op, StorageClass};
 
+pub use self::combine::combine_samplers;
 use crate::recipe::{Driver, MOST_ROUNDS};
 use crate::support::{holds_resource, is_resource};
 use crate::{Options, Pass};

@@ -12,9 +12,6 @@ use crate::check::Checker;
 use crate::language::Extension::*;
 use crate::language::{ALWAYS, Stage, Stages, since, with};
 
-/// `gl_MinProgramTexelOffset` and `gl_MaxProgramTexelOffset`.
-const OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
-
 scoria_lower::flag_set! {
     pub(super) Lookup(u16) {
         PROJECT = 0,
@@ -215,13 +212,14 @@ impl Checker<'_> {
         }
         let Some(offset) = call.get(Role::Offset) else { return };
         let (is_constant, span) = (self.program[offset].constness != Constness::Runtime, self.program[offset].span);
+        let offsets = self.texel_offsets();
         let is_far =
-            self.program.scalars(offset).is_some_and(|all| all.iter().any(|it| !OFFSETS.contains(&(*it as i32))));
-        let rules = [
-            (is_far && !is_gather, "an offset must be from -8 to 7"),
-            (!is_constant && lookup.has(Lookup::OFFSETS), "the offsets must be constant"),
-        ];
-        if self.forbid(span, rules) && !is_constant {
+            self.program.scalars(offset).is_some_and(|all| all.iter().any(|it| !offsets.contains(&(*it as i32))));
+        if is_far && !is_gather {
+            self.error(span, format!("an offset must be from {} to {}", offsets.start(), offsets.end()));
+        } else if !is_constant && lookup.has(Lookup::OFFSETS) {
+            self.error(span, "the offsets must be constant");
+        } else if !is_constant {
             let needs = if is_gather {
                 since(400, 320).or(ARB_gpu_shader5).or(EXT_gpu_shader5).or(QCOM_image_processing3)
             } else {

@@ -76,8 +76,11 @@ impl Checker<'_> {
             return;
         }
         let class = self.storage_class(qualifiers, true);
-        let layout = self.block_layout(qualifiers, class);
-        let members = self.block_members(qualifiers, class, name, &fields);
+        let mut layout = self.block_layout(qualifiers, class);
+        let mut members = self.block_members(qualifiers, class, name, &fields);
+        if self.options.hlsl_offsets {
+            layout = layout.map(|strict| self.with_hlsl_offsets(strict, qualifiers, &mut members));
+        }
         if let Some(id) = reference {
             let reference_align = qualifiers.value(LayoutId::BufferReferenceAlign).or(Some(REFERENCE_ALIGN));
             self.program.types[id].block = Some(Block { layout, is_storage: false, reference_align });
@@ -140,6 +143,24 @@ impl Checker<'_> {
             packing: packing.unwrap_or(default.packing),
             row_major: qualifiers.row_major().unwrap_or(default.row_major),
         }
+    }
+
+    /// As with glslang, the members of a block that names its packing stay, and only those of its structs move.
+    fn with_hlsl_offsets(&self, strict: Layout, block: &Qualifiers, members: &mut [Member]) -> Layout {
+        let packing = match strict.packing {
+            Packing::Std140 => Packing::Roomy140,
+            Packing::Std430 => Packing::Roomy430,
+            _ => return strict,
+        };
+        if names_packing(block) {
+            let (mut layouts, mut next) = (Layouts::default(), 0);
+            for member in members {
+                let (offset, footprint) = layouts.place(&self.program.types, member, strict, next);
+                member.offset.get_or_insert(offset);
+                next = offset.saturating_add(footprint.size);
+            }
+        }
+        Layout { packing, ..strict }
     }
 
     /// The alignment that a member is given, beyond its own.
@@ -252,7 +273,7 @@ impl Checker<'_> {
             let footprint = layouts.footprint(&self.program.types, member.ty, layout.of_member(member));
             let align = footprint.align;
             let bytes = *start..start.saturating_add(footprint.size);
-            if member.offset.is_some_and(|offset| offset % align != 0) {
+            if member.offset.is_some_and(|offset| offset % align != 0 && (names_packing || offset != *start)) {
                 let severity = if names_packing { Severity::Error } else { Severity::Warning };
                 let message =
                     format!("this member's offset must be a multiple of {align}, and the next such is {start}");

@@ -1,5 +1,7 @@
 //! The limits that the user has set. A default is not enforced, since only a device knows its own.
 
+use std::ops::RangeInclusive;
+
 use scoria_lower::{Extent, Type};
 use scoria_source::Span;
 use scoria_spirv::{BuiltIn, ExecutionMode as Mode};
@@ -21,6 +23,11 @@ impl Checker<'_> {
             let limit = if count == 1 { self.limit(name) } else { self.limit(&format!("{name}{axis}")) };
             *component = limit.unwrap_or(*component);
         }
+    }
+
+    /// The offsets that a lookup may add to its coordinates.
+    pub(crate) fn texel_offsets(&self) -> RangeInclusive<i32> {
+        self.limit("MinProgramTexelOffset").unwrap_or(-8)..=self.limit("MaxProgramTexelOffset").unwrap_or(7)
     }
 
     fn check_limit(&mut self, name: &str, value: u32, span: Span) {

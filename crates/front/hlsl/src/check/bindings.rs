@@ -57,8 +57,9 @@ impl Front<'_> {
 
     pub(super) fn request(&mut self, annotations: &Annotations) -> Request {
         let space = self.attribute_number(annotations, AttributeKind::Set).or(annotations.register.space);
+        let chosen = self.options.register_slots.iter().find(|it| Some(it.register) == annotations.register.slot);
         Request {
-            slot: self.slot_argument(annotations, AttributeKind::Binding),
+            slot: self.slot_argument(annotations, AttributeKind::Binding).or(chosen.map(|it| it.slot)),
             register: Register { space, ..annotations.register },
             counter_binding: self.attribute_number(annotations, AttributeKind::CounterBinding),
             heap: None,

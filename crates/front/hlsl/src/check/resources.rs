@@ -316,6 +316,9 @@ impl Front<'_> {
 
     /// The one member of a buffer's block, or of its counter's.
     pub(crate) fn buffer_contents(&mut self, value: Term, buffer: Buffer, of_counter: bool) -> ExprId {
+        if of_counter && self.options.records_semantics {
+            self.error_at(self.here, "a buffer's counter is not supported with `SPV_GOOGLE_hlsl_functionality1`");
+        }
         let block = if self.is_global_buffer(value) {
             if of_counter { self.counter_beside(value.id) } else { value.id }
         } else {

@@ -1,6 +1,6 @@
 //! Making the variables of a stage's inputs and outputs, and giving them locations.
 
-use scoria_lower::{Decorate, Extent, Role, VariableId};
+use scoria_lower::{Arguments, Decorate, ExprKind, Extent, Role, VariableId};
 use scoria_source::{Span, Symbol};
 use scoria_spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass};
 
@@ -179,6 +179,9 @@ impl Front<'_> {
         let (semantic, index) = outer.semantic.clone().unwrap_or_default();
         let count = self.location_count(port.ty);
         outer.semantic.iter_mut().for_each(|(_, index)| *index = index.saturating_add(count));
+        let own_text = port.annotations.semantic.map(|own| self.text(own.symbol));
+        let own_text = own_text.filter(|own| semantics::split(own) == (&semantic, index));
+        let full_semantic = own_text.map_or_else(|| format!("{semantic}{index}"), str::to_owned);
         let system_name = semantics::system_name(&semantic);
         let spelled = self.attribute_text(&port.annotations, AttributeKind::BuiltIn).map(|name| self.text(name.symbol));
         let found = spelled
@@ -189,7 +192,8 @@ impl Front<'_> {
             Some(Found::BuiltIn(value))
                 if crossing.vertices.is_none() || is_per_vertex(value.built_in) || crossing.is_per_primitive =>
             {
-                return self.built_in_wire(interface, crossing, port, value, index);
+                let wire = self.built_in_wire(interface, crossing, port, value, index)?;
+                return Ok(self.with_semantic(wire, &full_semantic));
             }
             Some(Found::Elsewhere) if spelled.is_some() => return Ok(self.add_wire(port.ty, Route::Nothing)),
             Some(Found::Unknown) if !is_lenient => {
@@ -215,16 +219,26 @@ impl Front<'_> {
             && system_name.is_some_and(|name| name.eq_ignore_ascii_case("target"));
         let location = outer.location.or(is_target.then_some(index));
         outer.location.iter_mut().for_each(|location| *location = location.saturating_add(count));
-        let text = port
-            .annotations
-            .semantic
-            .map(|own| self.text(own.symbol))
-            .filter(|own| semantics::split(own) == (&semantic, index));
-        let semantic = text.map_or_else(|| format!("{semantic}{index}"), str::to_owned);
-        let terminal = self.located_terminal(interface, crossing, port, &semantic)?;
-        let Crossing { is_output, is_patch, .. } = crossing;
-        interface.located.push(Located { variable: terminal.variable, is_output, is_patch, semantic, location, count });
-        Ok(self.add_wire(port.ty, Route::Variable(terminal)))
+        let terminal = self.located_terminal(interface, crossing, port, &full_semantic)?;
+        let wire = self.add_wire(port.ty, Route::Variable(terminal));
+        let wire = self.with_semantic(wire, &full_semantic);
+        let (Crossing { is_output, is_patch, .. }, variable) = (crossing, terminal.variable);
+        interface.located.push(Located { variable, is_output, is_patch, semantic: full_semantic, location, count });
+        Ok(wire)
+    }
+
+    /// Records the semantic on the wire's variable, if the options ask for that. With none, there is only an index.
+    fn with_semantic(&mut self, wire: WireId, semantic: &str) -> WireId {
+        if self.options.records_semantics
+            && !semantic.starts_with(|first: char| first.is_ascii_digit())
+            && let Route::Variable(terminal) = self.interfaces.wires[wire.0].route
+        {
+            let text = ExprKind::String(self.intern(&semantic.to_ascii_uppercase()));
+            let text = self.program.operand(text, self.here);
+            let decoration = Decorate(Decoration::UserSemantic, Arguments::List(self.program.list(&[text])));
+            self.program[terminal.variable].decorations.push(decoration);
+        }
+        wire
     }
 
     fn location_count(&self, ty: Ty) -> u32 {

@@ -133,8 +133,7 @@ impl Input {
     /// The target when none is given: for a module, the oldest Vulkan that takes its version.
     pub(super) fn default_target(&self, for_source: Target) -> Target {
         let Self::Module(module) = self else { return for_source };
-        let (major, minor) = module.version();
-        Target::VULKAN_1_0.with_spirv(major, minor).unwrap_or(Target::VULKAN_1_4)
+        scoria_common::target_of(module)
     }
 
     pub(super) fn compile(&self, compiler: &mut Compiler<'_>) -> Result<Compiled, Error> {

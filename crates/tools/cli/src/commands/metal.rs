@@ -1,9 +1,10 @@
 //! `scoria compile --to msl`: its flags, and the report for a host.
 
-use scoria::{Diagnostic, Error, Msl, MslBinding, MslIndices, MslPlatform, ToMslOptions};
-use serde_json::{Map, Value, json};
+use scoria::{Diagnostic, Error, MslIndices, MslPlatform, ToMslOptions};
+use scoria_common::reports;
+use serde_json::{Map, Value};
 
-use super::translate::{Request, without_nulls};
+use super::translate::Request;
 
 /// A set and binding, or none for the push constants, with its indices.
 type Choice = (Option<(u32, u32)>, MslIndices);
@@ -98,7 +99,7 @@ impl MetalArgs {
         (options.entry_point, options.flip_y, options.fix_clip_space) =
             (request.entry_point(), request.flip_y, fix_clip_space);
         let msl = request.module.to_msl(&options)?;
-        results.insert("metal".into(), report(&msl));
+        results.insert("metal".into(), reports::metal(&msl));
         warnings.extend(msl.warnings);
         Ok(msl.source)
     }
@@ -122,28 +123,4 @@ impl MetalArgs {
         options.assert_layouts = self.msl_assert_layouts;
         options
     }
-}
-
-fn report(msl: &Msl) -> Value {
-    let bindings =
-        |is_used: bool| msl.bindings.iter().filter(|it| it.is_used == is_used).map(binding).collect::<Value>();
-    json!({
-        "entry_name": msl.entry_name,
-        "workgroup_size": msl.workgroup_size,
-        "bindings": bindings(true),
-        "unused_bindings": bindings(false),
-        "sizes_buffer": msl.sizes_buffer,
-        "dynamic_offsets_buffer": msl.dynamic_offsets_buffer,
-        "views_buffer": msl.views_buffer,
-        "draw_index_buffer": msl.draw_index_buffer,
-    })
-}
-
-fn binding(found: &MslBinding) -> Value {
-    let ((set, binding), indices) = (found.descriptor.unzip(), found.indices);
-    without_nulls(json!({
-        "name": found.is_used.then_some(&found.name), "set": set, "binding": binding,
-        "argument_buffer": found.argument_buffer, "buffer": indices.buffer, "texture": indices.texture,
-        "sampler": indices.sampler, "size_slot": found.size_slot,
-    }))
 }

@@ -1,7 +1,8 @@
 //! `scoria compile --to glsl` and `--to hlsl`: their flags, and the report for a host.
 
 use scoria::{Diagnostic, Error, GlslDialect, Module, PipelineLayout, Source, ToGlslOptions, ToHlslOptions};
-use serde_json::{Map, Value, json};
+use scoria_common::reports;
+use serde_json::{Map, Value};
 
 use super::report::plain_error;
 use crate::io;
@@ -96,14 +97,7 @@ impl TranslateArgs {
         options.push_constants_as_block = self.push_constants_as_block;
         options.separate_shader_objects = self.separate_shader_objects;
         let glsl = request.module.to_glsl(&options)?;
-        let bindings = glsl.bindings.iter().map(|found| {
-            let ((set, binding), (sampler_set, sampler_binding)) = (found.descriptor.unzip(), found.sampler.unzip());
-            without_nulls(json!({
-                "name": found.name, "set": set, "binding": binding, "sampler_set": sampler_set,
-                "sampler_binding": sampler_binding, "slot": found.slot,
-            }))
-        });
-        results.insert("glsl".into(), json!({ "bindings": bindings.collect::<Value>() }));
+        results.insert("glsl".into(), reports::glsl(&glsl));
         warnings.extend(glsl.warnings);
         Ok(glsl.source)
     }
@@ -122,17 +116,8 @@ impl TranslateArgs {
         options.fix_clip_space = self.fix_clip_space;
         options.add_base_indices = self.add_base_indices;
         let hlsl = request.module.to_hlsl(&options)?;
-        let bindings = hlsl.bindings.iter().map(|found| {
-            let ((set, binding), register) = (found.descriptor.unzip(), format!("{}{}", found.class, found.register));
-            without_nulls(json!({ "name": found.name, "set": set, "binding": binding, "register": register, "space": found.space }))
-        });
-        results.insert("hlsl".into(), json!({ "bindings": bindings.collect::<Value>() }));
+        results.insert("hlsl".into(), reports::hlsl(&hlsl));
         warnings.extend(hlsl.warnings);
         Ok(hlsl.source)
     }
-}
-
-pub(super) fn without_nulls(mut object: Value) -> Value {
-    object.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
-    object
 }

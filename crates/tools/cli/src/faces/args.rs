@@ -34,6 +34,11 @@ impl Args {
         Some(value)
     }
 
+    /// The argument that comes after `skipped` others, which stays unread.
+    pub(crate) fn peek(&self, skipped: usize) -> Option<&str> {
+        self.0.get(skipped).map(String::as_str)
+    }
+
     /// Drops the next argument if it is `word`.
     pub(crate) fn skip_word(&mut self, word: &str) {
         self.0.pop_front_if(|next| next == word);

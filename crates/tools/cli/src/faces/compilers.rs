@@ -1,6 +1,6 @@
 //! What the `glslang`, `glslc` and `dxc` faces share.
 
-use scoria::{Diagnostic, HlslConventions, Language, Options, Source, Target};
+use scoria::{Options, Source, Target};
 use scoria_fs::Files;
 
 use crate::{io, process};
@@ -9,32 +9,6 @@ use crate::{io, process};
 pub(crate) fn define(options: &mut Options, definition: &str) {
     let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
     options.define(name, value);
-}
-
-/// Flags that were given, and that Scoria has for only one of the languages.
-#[derive(Debug, Default)]
-pub(super) struct LanguageFlags {
-    pub(super) hlsl_only: Option<&'static str>,
-    /// It makes no difference to GLSL.
-    pub(super) glsl_only: Option<&'static str>,
-}
-
-impl LanguageFlags {
-    /// The language of an input, unless a flag cannot be obeyed for it.
-    pub(super) fn language_of(&self, input: &str, options: &Options) -> Result<Language, String> {
-        let language = options.language.unwrap_or_else(|| Language::from_file_name(input));
-        let (refused, name) =
-            if language == Language::Hlsl { (self.glsl_only, "HLSL") } else { (self.hlsl_only, "GLSL") };
-        refused.map_or(Ok(language), |flag| Err(format!("{flag} is not supported for {name}")))
-    }
-}
-
-/// Options with which HLSL is compiled as glslang does it.
-pub(super) fn glslang_options() -> Options {
-    let mut options = Options::default();
-    (options.hlsl.conventions, options.hlsl.version) = (HlslConventions::Glslang, 2018);
-    options.hlsl.warn_of_truncation = false;
-    options
 }
 
 /// `target` with the version of SPIR-V that `text` gives as `MAJOR.MINOR`.
@@ -65,12 +39,4 @@ pub(super) fn list_limits(changed: &[(&str, i32)]) -> String {
         format!("{name} {}\n", changed.iter().find(|(known, _)| *known == name).map_or(default, |&(_, value)| value))
     };
     scoria_glsl::default_limits().map(line).collect()
-}
-
-/// The message on one line, with its VUID and its help.
-pub(super) fn one_line(diagnostic: &Diagnostic) -> String {
-    let vuid = diagnostic.vuid.iter().map(|vuid| format!(" [{vuid}]"));
-    let advice = diagnostic.notes.iter().chain(&diagnostic.help).map(|remark| format!("; {remark}"));
-    let line: String = [diagnostic.message.clone()].into_iter().chain(vuid).chain(advice).collect();
-    line.replace('\n', " ")
 }

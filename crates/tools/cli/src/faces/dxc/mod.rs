@@ -6,11 +6,12 @@ use std::fmt::Write;
 use std::path::Path;
 
 use scoria::{Compiler, Diagnostic, Error, Module};
+use scoria_common::one_line;
 use scoria_fs::Files;
 
 use self::flags::Request;
 use super::Args;
-use super::compilers::{one_line, read_source};
+use super::compilers::read_source;
 use crate::failure::{Failure, Outcome, first_message};
 use crate::{c_array, io};
 

@@ -1,13 +1,13 @@
 //! glslang's flags.
 
 use scoria::{
-    BindingShift, DebugInfo, HlslConventions, Language, Optimization, Options, RelaxedRules, ResourceKind, Stage,
-    Target, Warnings,
+    BindingShift, DebugInfo, Language, Optimization, Options, RelaxedRules, ResourceKind, Stage, Target, Warnings,
 };
+use scoria_common::{glslang_options, shift_by_register};
 
 use crate::c_array;
 use crate::faces::Args;
-use crate::faces::compilers::{LanguageFlags, define, glslang_options, with_spirv};
+use crate::faces::compilers::{define, with_spirv};
 use crate::failure::first_message;
 use crate::trace::Trace;
 
@@ -32,7 +32,8 @@ pub(super) struct Request {
     pub(super) silent: bool,
     pub(super) columns: bool,
     pub(super) absolute_paths: bool,
-    pub(super) language_flags: LanguageFlags,
+    /// Scoria lacks this dialect of HLSL, and it makes no difference to GLSL.
+    pub(super) is_direct3d_9: bool,
     spirv_version: Option<String>,
     optimization_disabled: bool,
     is_relaxed: bool,
@@ -150,15 +151,13 @@ impl Request {
             "-dumpversion" | "-dumpfullversion" => self.answer = Some(Answer::BareVersion),
 
             "-D" => options.language = Some(Language::Hlsl),
-            "--hlsl-iomap" | "--hlsl-iomapper" | "--hlsl-iomapping" => {
-                options.hlsl.conventions = HlslConventions::GlslangByRegister;
-                self.language_flags.hlsl_only = Some("--hlsl-iomap");
-            }
-            // HLSL is laid out so whether or not this is given.
-            "--hlsl-offsets" => self.language_flags.hlsl_only = Some("--hlsl-offsets"),
+            "--hlsl-iomap" | "--hlsl-iomapper" | "--hlsl-iomapping" => shift_by_register(options, true),
+            "--hlsl-offsets" => options.hlsl_offsets = true,
+            "--auto-sampled-textures" => options.combine_samplers = true,
+            "-fhlsl_functionality1" => options.hlsl.record_semantics = true,
             "--hlsl-enable-16bit-types" => options.hlsl.sixteen_bit_types = true,
             "--hlsl-dx-position-w" => options.hlsl.direct3d_position_w = true,
-            "--hlsl-dx9-compatible" => self.language_flags.glsl_only = Some("--hlsl-dx9-compatible"),
+            "--hlsl-dx9-compatible" => self.is_direct3d_9 = true,
             _ => match word.split_at_checked(2) {
                 Some(("-D", definition)) => define(options, definition),
                 Some(("-U", _)) => options.undefine(&args.short_value("-U", word)?),

@@ -5,12 +5,13 @@ mod flags;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use scoria::{Compiler, Diagnostic, Module, Severity, Source, Stage};
+use scoria::{Compiler, Diagnostic, Language, Module, Severity, Source, Stage};
+use scoria_common::one_line;
 use scoria_fs::Files;
 
 use self::flags::{Answer, Request, WITHOUT_EFFECT};
 use super::args::{Args, help_with_ignored};
-use super::compilers::{list_limits, one_line, read_limits, read_source};
+use super::compilers::{list_limits, read_limits, read_source};
 use crate::c_array::hex_words;
 use crate::failure::{Failure, Outcome, first_message};
 use crate::io;
@@ -90,7 +91,10 @@ fn stages(request: &Request) -> Result<Vec<(Stage, Vec<String>)>, String> {
     }
     let mut stages: Vec<(Stage, Vec<String>)> = Vec::new();
     for input in &request.inputs {
-        request.language_flags.language_of(input, &request.options)?;
+        let language = request.options.language.unwrap_or_else(|| Language::from_file_name(input));
+        if request.is_direct3d_9 && language == Language::Hlsl {
+            return Err("--hlsl-dx9-compatible is not supported for HLSL".into());
+        }
         let stage = request.options.stage.or_else(|| Stage::from_file_name(input));
         let stage = stage.ok_or_else(|| format!("the name '{input}' gives no stage: use -S"))?;
         match stages.iter_mut().find(|(known, _)| *known == stage && request.generate) {

@@ -1,12 +1,10 @@
 //! glslc's flags.
 
-use scoria::{
-    BindingShift, DebugInfo, HlslConventions, Language, Optimization, Options, ResourceKind, Source, Stage, Target,
-    Warnings,
-};
+use scoria::{BindingShift, DebugInfo, Language, Optimization, Options, ResourceKind, Source, Stage, Target, Warnings};
+use scoria_common::{shaderc, shift_by_register};
 
 use crate::faces::Args;
-use crate::faces::compilers::{LanguageFlags, define, glslang_options, list_limits, read_limits, with_spirv};
+use crate::faces::compilers::{define, list_limits, read_limits, with_spirv};
 use crate::failure::first_message;
 use crate::trace::Trace;
 
@@ -14,27 +12,6 @@ const HELP: &str = include_str!("help.txt");
 
 /// Its first line has the form, and names the release, of the glslc whose behaviour this face has.
 const VERSION: &str = concat!("shaderc v2026.3 (Scoria ", env!("CARGO_PKG_VERSION"), ")\n\nTarget: SPIR-V 1.0\n");
-
-/// Where glslc's defaults are not glslang's.
-const LIMITS: [(&str, i32); 17] = [
-    ("MaxLights", 8),
-    ("MaxTextureUnits", 2),
-    ("MaxTextureCoords", 8),
-    ("MaxVertexAttribs", 16),
-    ("MaxVaryingFloats", 60),
-    ("MaxVertexTextureImageUnits", 16),
-    ("MaxTextureImageUnits", 16),
-    ("MaxFragmentUniformComponents", 1024),
-    ("MaxDrawBuffers", 8),
-    ("MaxVertexUniformVectors", 256),
-    ("MaxVaryingVectors", 15),
-    ("MaxFragmentUniformVectors", 256),
-    ("MaxComputeUniformComponents", 512),
-    ("MaxGeometryUniformComponents", 512),
-    ("MaxGeometryVaryingComponents", 60),
-    ("MaxFragmentAtomicCounterBuffers", 0),
-    ("MaxAtomicCounterBufferSize", 32),
-];
 
 /// How far to go. Of several, the earliest stop wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,16 +51,12 @@ pub(super) struct Request {
     pub(super) trace: Trace,
     /// The entry point of HLSL only.
     pub(super) hlsl_entry_point: Option<String>,
-    pub(super) language_flags: LanguageFlags,
     spirv_version: Option<String>,
 }
 
 impl Request {
     pub(super) fn parse(mut args: Args) -> Result<Self, String> {
-        let mut request = Self { options: glslang_options(), ..Self::default() };
-        for (name, value) in LIMITS {
-            request.options.set_limit(name, value).map_err(first_message)?;
-        }
+        let mut request = Self { options: shaderc::default_options(), ..Self::default() };
         while let Some(word) = args.next() {
             if word.starts_with('-') && word != "-" {
                 request.flag(&word, &mut args)?;
@@ -101,11 +74,7 @@ impl Request {
             let target = version.strip_prefix("spv").and_then(|version| with_spirv(options.target, version));
             options.target = target.ok_or_else(|| invalid(version, &format!("--target-spv={version}")))?;
         }
-        // glslc validates, and strips names, only on its way through the optimizer.
-        options.validate = options.optimization != Optimization::None;
-        if options.validate && options.debug_info != DebugInfo::Lines {
-            options.debug_info = DebugInfo::None;
-        }
+        shaderc::settle(options);
         if request.stop == Stop::Dependencies {
             options.warnings = Warnings::Ignore;
         }
@@ -172,14 +141,10 @@ impl Request {
             "--target-spv=" => self.spirv_version = Some(value.to_owned()),
             "-fentry-point=" => self.hlsl_entry_point = Some(value.to_owned()),
             "-fhlsl-16bit-types" => options.hlsl.sixteen_bit_types = true,
-            "-fhlsl-iomap" => {
-                options.hlsl.conventions = HlslConventions::GlslangByRegister;
-                self.language_flags.hlsl_only = Some("-fhlsl-iomap");
-            }
-            "-fhlsl-offsets" => self.language_flags.hlsl_only = Some("-fhlsl-offsets"),
-            "-fhlsl_functionality1" | "-fhlsl-functionality1" => {
-                self.language_flags.glsl_only = Some("-fhlsl-functionality1")
-            }
+            "-fhlsl-iomap" => shift_by_register(options, true),
+            "-fhlsl-offsets" => options.hlsl_offsets = true,
+            "-fhlsl_functionality1" | "-fhlsl-functionality1" => options.hlsl.record_semantics = true,
+            "-fresource-set-binding" => self.bind_registers(word, args)?,
 
             "-O" => options.optimization = Optimization::Speed,
             "-Os" => options.optimization = Optimization::Size,
@@ -187,6 +152,7 @@ impl Request {
             "-g" => options.debug_info = DebugInfo::Lines,
             "-fpreserve-bindings" => options.preserve_bindings = true,
             "-fauto-bind-uniforms" => options.auto_bindings = true,
+            "-fauto-combined-image-sampler" => options.combine_samplers = true,
             "-fauto-map-locations" => options.auto_locations = true,
             "-fsampler-binding-base" => self.shift(ResourceKind::Sampler, word, args)?,
             "-ftexture-binding-base" => self.shift(ResourceKind::Texture, word, args)?,
@@ -196,13 +162,12 @@ impl Request {
             "-fuav-binding-base" => self.shift(ResourceKind::UnorderedAccess, word, args)?,
             "-flimit=" => options.read_limits(&Source::new(word, value)).map_err(first_message)?,
             "-flimit-file" => read_limits(&args.value(word)?, options)?,
-            "--show-limits" => self.answer = Some(list_limits(&LIMITS)),
+            "--show-limits" => self.answer = Some(list_limits(&shaderc::LIMITS)),
             "-finvert-y" => options.invert_y = true,
             "-fnan-clamp" => options.nan_clamp = true,
 
             "-w" => options.warnings = Warnings::Ignore,
-            "-Werror" if options.warnings == Warnings::Ignore => {}
-            "-Werror" => options.warnings = Warnings::Deny,
+            "-Werror" => shaderc::deny_warnings(options),
             "-h" | "--help" => self.answer = Some(HELP.into()),
             "--version" => self.answer = Some(VERSION.into()),
             _ => return self.flag_with_joined_value(word, args),
@@ -233,6 +198,23 @@ impl Request {
             _ => return Err(invalid(&value, word)),
         }
         Ok(())
+    }
+
+    /// Reads an optional stage, and then a register, a set and a binding for as long as they come.
+    fn bind_registers(&mut self, flag: &str, args: &mut Args) -> Result<(), String> {
+        let stage = args.parsed();
+        loop {
+            let register = args.value(flag)?;
+            let numbers = args.parsed().zip(args.parsed());
+            let (set, binding) =
+                numbers.ok_or_else(|| format!("'{flag}' needs a set and a binding after '{register}'"))?;
+            self.options.hlsl.bind_register(&register, set, binding, stage).map_err(first_message)?;
+            let is_more = args.peek(0).is_some_and(|word| !word.starts_with('-'))
+                && args.peek(1).is_some_and(|word| word.parse::<u32>().is_ok());
+            if !is_more {
+                return Ok(());
+            }
+        }
     }
 
     fn shift(&mut self, kind: ResourceKind, flag: &str, args: &mut Args) -> Result<(), String> {

@@ -4,12 +4,13 @@ mod flags;
 
 use std::path::Path;
 
-use scoria::{Compiler, Diagnostic, Error, Language, Module, Severity, Source, Stage};
+use scoria::{Compiler, Diagnostic, Error, Language, Module, Source, Stage};
+use scoria_common::shaderc::Tally;
 use scoria_fs::Files;
 
 use self::flags::{Format, Request, Stop};
 use super::Args;
-use super::compilers::{one_line, read_source};
+use super::compilers::read_source;
 use crate::c_array::hex_words;
 use crate::failure::{Failure, Outcome};
 use crate::io;
@@ -32,19 +33,20 @@ pub(super) fn run(args: Args) -> Outcome {
             failed = true;
         }
     }
-    tally.summarize();
+    summarize(tally);
     if failed || tally.errors > 0 { Err(Failure::reported(FAILED)) } else { Ok(()) }
 }
 
 /// Takes one input to its outputs. Faults in the shader go to `tally`, and all others are returned.
 fn process(request: &mut Request, input: &str, tally: &mut Tally) -> Result<(), String> {
-    let is_hlsl = request.language_flags.language_of(input, &request.options)? == Language::Hlsl;
+    let is_hlsl = request.options.language.unwrap_or_else(|| Language::from_file_name(input)) == Language::Hlsl;
     request.options.entry_point = request.hlsl_entry_point.as_deref().filter(|_| is_hlsl).unwrap_or("main").to_owned();
     let mut files = Files::new(&request.include_folders);
     let source =
         read_source(input, "<stdin>", &mut files).map_err(|error| format!("cannot open input file: {error}"))?;
     let result = translate(request, &source, &mut files);
-    tally.report(source.name(), result.as_ref().map_or_else(Error::diagnostics, |(_, warnings)| warnings));
+    let diagnostics = result.as_ref().map_or_else(Error::diagnostics, |(_, warnings)| warnings);
+    io::complain(&tally.lines(source.name(), diagnostics));
     let Ok((contents, _)) = result else { return Ok(()) };
 
     let output = request.output.as_deref();
@@ -99,31 +101,11 @@ fn name_after(input: &str, stop: Stop) -> String {
     format!("{}.{}", base.display(), if stop == Stop::Assembly { "spvasm" } else { "spv" })
 }
 
-#[derive(Default)]
-struct Tally {
-    warnings: usize,
-    errors: usize,
-}
-
-impl Tally {
-    fn report(&mut self, input: &str, diagnostics: &[Diagnostic]) {
-        for diagnostic in diagnostics {
-            *if diagnostic.severity == Severity::Error { &mut self.errors } else { &mut self.warnings } += 1;
-            let place = match &diagnostic.location {
-                Some(at) if at.line > 0 => &format!("{}:{}", at.file, at.line),
-                Some(at) => &at.file,
-                None => input,
-            };
-            io::complain(&format!("{place}: {}: {}\n", diagnostic.severity, one_line(diagnostic)));
-        }
-    }
-
-    fn summarize(&self) {
-        let counts = [(self.warnings, "warning"), (self.errors, "error")].into_iter().filter(|&(count, _)| count > 0);
-        let counts: Vec<_> =
-            counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
-        if !counts.is_empty() {
-            io::complain(&format!("{} generated.\n", counts.join(" and ")));
-        }
+fn summarize(tally: Tally) {
+    let counts = [(tally.warnings, "warning"), (tally.errors, "error")].into_iter().filter(|&(count, _)| count > 0);
+    let counts: Vec<_> =
+        counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
+    if !counts.is_empty() {
+        io::complain(&format!("{} generated.\n", counts.join(" and ")));
     }
 }

@@ -1,0 +1,2 @@
+AppendStructuredBuffer<uint> list;
+void main() { list.Append(1); }
