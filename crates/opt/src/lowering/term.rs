@@ -97,6 +97,13 @@ impl Term<'_, '_> {
         self.formula.term(constant.unwrap_or(self.value))
     }
 
+    /// A scalar constant of any type, as a term of the same formula.
+    #[must_use]
+    pub fn constant(self, scalar: Scalar, bits: u64) -> Self {
+        let constant = self.formula.builder().const_scalar(scalar, bits);
+        self.formula.term(constant)
+    }
+
     /// `other` with as many lanes as this has; a number gets its type too.
     #[must_use]
     pub fn like(self, other: impl Beside) -> Self {

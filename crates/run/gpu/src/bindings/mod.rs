@@ -13,7 +13,7 @@ use self::resource::{Item, type_description};
 pub(crate) use self::set_layout::{LayoutSlot, SetLayout, SetLayouts};
 use crate::device::Identity;
 use crate::pipeline::{Pipeline, SetNeeds, SlotNeeds};
-use crate::{Result, Slot, TextureUsage, TextureView};
+use crate::{Buffer, Result, Slot, TextureUsage, TextureView};
 
 /// The resources of one set. Clones share them, and keep them alive.
 ///
@@ -71,6 +71,7 @@ impl<'a> BindingsBuilder<'a> {
             number,
             layout: Arc::clone(&needs.layout),
             memories: items().filter_map(|(slot, item)| Some((slot as u32, item.memory()?))).collect(),
+            readbacks: items().filter_map(|(_, item)| item.readback().cloned()).collect(),
             possible_targets: items()
                 .filter_map(|(slot, item)| Some((slot, item.view().filter(is_target)?.clone())))
                 .collect(),
@@ -146,6 +147,8 @@ pub(crate) struct Set {
     pub(crate) slots: Vec<Filled>,
     /// The slot and the index of each buffer and image.
     pub(crate) memories: Vec<(u32, u32)>,
+    /// The buffers that the host reads in place.
+    pub(crate) readbacks: Vec<Buffer>,
     /// The views, each with its slot, that a pass could also be rendering to.
     pub(crate) possible_targets: Vec<(usize, TextureView)>,
     /// The serials of some needs that it is known to meet.

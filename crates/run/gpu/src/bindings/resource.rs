@@ -87,6 +87,10 @@ impl Item {
         }
     }
 
+    pub(super) fn readback(&self) -> Option<&Buffer> {
+        if let Self::Buffer { buffer, .. } = self { buffer.is_readback().then_some(buffer) } else { None }
+    }
+
     fn description(&self) -> &'static str {
         match self {
             Self::Buffer { .. } => "a buffer",

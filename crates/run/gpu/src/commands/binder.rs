@@ -50,6 +50,9 @@ impl Binder {
     pub(super) fn bind(&mut self, recorder: &mut Recorder, Bindings(set): &Bindings) -> Result<()> {
         set.identity.check_owner(&recorder.context, "bind: the set")?;
         let (place, bit) = (recorder.held.add_set(set), 1 << set.number);
+        if !set.readbacks.is_empty() {
+            recorder.written_readbacks.extend_from_slice(&set.readbacks);
+        }
         if self.bound & bit == 0 || self.places[set.number] != place {
             self.places[set.number] = place;
             self.bound |= bit;

@@ -33,7 +33,7 @@ pub(crate) struct Recorder {
     /// The buffer that data from the host goes through, and how much of it is taken.
     staging: Option<Buffer>,
     staged: u64,
-    written_readbacks: Vec<Buffer>,
+    pub(super) written_readbacks: Vec<Buffer>,
     /// Once a shader follows addresses, how many addressable buffers there had been when the live ones were last held.
     addressable_seen: Option<u64>,
     pub(super) open_labels: u32,

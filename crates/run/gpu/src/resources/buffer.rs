@@ -84,7 +84,17 @@ impl Device {
     /// Makes a buffer of zeros in the host's memory, for copies only. Copy results to it in a command list, and
     /// [`Self::read_buffer`] then needs no submission of its own.
     pub fn create_readback_buffer(&self, size: u64) -> Result<Buffer> {
-        let buffer = Buffer::new(self.context(), size, BufferUsage::empty(), MemoryLocation::GpuToCpu)?;
+        self.create_readback(size, BufferUsage::empty())
+    }
+
+    /// Like [`Self::create_readback_buffer`], with [`BufferUsage::STORAGE`], so that a shader can write its results
+    /// there with no copy. A shader's accesses to it may be slow, so it suits a few words, such as a flag or a count.
+    pub fn create_readback_storage_buffer(&self, size: u64) -> Result<Buffer> {
+        self.create_readback(size, BufferUsage::STORAGE)
+    }
+
+    fn create_readback(&self, size: u64, usage: BufferUsage) -> Result<Buffer> {
+        let buffer = Buffer::new(self.context(), size, usage, MemoryLocation::GpuToCpu)?;
         // SAFETY: the buffer is mapped and new, so nothing else uses it. Being mapped, its size fits a `usize`.
         unsafe { buffer.mapped(0).write_bytes(0, size as usize) };
         Ok(buffer)

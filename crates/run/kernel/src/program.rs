@@ -1,0 +1,135 @@
+//! A kernel after compiling, before any device has seen it.
+
+use std::fmt;
+
+use scoria::{Target, ToMslOptions};
+use scoria_ir::eval::Scalar;
+use scoria_ir::{Decor, Module};
+use scoria_opt::{Recipe, Step};
+use scoria_spirv::{Decoration, GlslStd450};
+
+use crate::launch::workgroup_for;
+use crate::lower::{Failure, Lowered, Variant, lower};
+use crate::tree::{Definition, Kernel, Parameter, ParameterKind};
+use crate::{Error, Result};
+
+const STACK_BYTES: usize = 64 << 20;
+
+pub(crate) struct Program {
+    pub(crate) name: &'static str,
+    pub(crate) module: Module,
+    pub(crate) spirv: scoria::Module,
+    pub(crate) workgroup: [u32; 3],
+    pub(crate) is_fast_math: bool,
+    /// Those that a launch gives an argument for.
+    pub(crate) parameters: Vec<Parameter>,
+    /// The bindings that its code uses, in order.
+    pub(crate) bindings: Vec<u32>,
+    pub(crate) status_binding: u32,
+    pub(crate) shared_bytes: u64,
+    /// Why it is not valid for Vulkan, though the other devices can run it.
+    pub(crate) beyond_vulkan: Option<Error>,
+    failures: Vec<Failure>,
+}
+
+impl Program {
+    /// The walks recurse as deeply as the kernel nests, so they get a stack that does not depend on the caller's.
+    pub(crate) fn new(name: &'static str, definition: fn() -> Definition, variant: &Variant) -> Result<Self> {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let thread = thread.spawn_scoped(scope, || Self::compile(name, definition(), variant));
+            let thread = thread.map_err(|error| error!(Driver, "cannot start a thread to compile on: {error}"))?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn compile(name: &'static str, definition: Definition, variant: &Variant) -> Result<Self> {
+        let Lowered { mut module, failures, shared_bytes } = lower(name, &definition, variant)?;
+        scoria_ir::verify(&module).map_err(own_fault)?;
+        scoria_opt::run(&mut module, &[Step::Recipe(Recipe::Speed)], &scoria_opt::Options::default(), &mut |_, _, _| {});
+        scoria_finish::declare_requirements(&mut module);
+        let words = scoria_spirv_writer::write(&module).map_err(own_fault)?;
+        let spirv = scoria::Module::from_words(words).map_err(own_fault)?;
+        let beyond_vulkan = double_function(&module);
+        if beyond_vulkan.is_none() {
+            spirv.validate(Target::VULKAN_1_3).map_err(own_fault)?;
+        }
+
+        let Definition { mut parameters, is_fast_math, .. } = definition;
+        parameters.retain(|parameter| !matches!(parameter.kind, ParameterKind::Invocation));
+        let buffers = parameters.iter().filter(|parameter| matches!(parameter.kind, ParameterKind::Memory { .. }));
+        let binding = |&global| module.decoration(global, Decoration::Binding).and_then(Decor::literal);
+        let mut bindings: Vec<u32> = module.globals.iter().filter_map(binding).collect();
+        bindings.sort_unstable();
+        let (workgroup, status_binding) = (variant.workgroup, buffers.count() as u32);
+        Ok(Self {
+            name,
+            module,
+            spirv,
+            workgroup,
+            is_fast_math,
+            parameters,
+            bindings,
+            status_binding,
+            shared_bytes,
+            beyond_vulkan,
+            failures,
+        })
+    }
+
+    pub(crate) fn can_fail(&self) -> bool {
+        self.bindings.contains(&self.status_binding)
+    }
+
+    /// What a launch has come to, by the words of its status buffer.
+    pub(crate) fn outcome(&self, [number, first, second]: [u32; 3]) -> Result<()> {
+        let Some(index) = number.checked_sub(1) else { return Ok(()) };
+        let unknown = || error!(Driver, "something has overwritten the kernel's status");
+        Err(self.failures.get(index as usize).map_or_else(unknown, |failure| failure.error([first, second])))
+    }
+}
+
+fn own_fault(error: impl fmt::Display) -> Error {
+    error!(Unsupported, "Scoria cannot compile this kernel: {error}")
+}
+
+/// Vulkan has trigonometry, powers and logarithms only up to 32 bits.
+fn double_function(module: &Module) -> Option<Error> {
+    let mut error = None;
+    module.walk_insts(module[module.entry_points[0].function].body?, &mut |inst| {
+        let is_missing = |function: GlslStd450| (GlslStd450::Sin.0..=GlslStd450::Log2.0).contains(&function.0);
+        if module.glsl_inst(inst).is_some_and(is_missing) && module.as_scalar(module[inst].ty) == Some(Scalar::F64) {
+            let missing = error!(Unsupported, "Vulkan has no trigonometry, powers or logarithms for `f64`: cast to `f32`");
+            let location = module[inst].location.and_then(|it| Some((module[it].file?, module[it].line)));
+            error.get_or_insert(location.into_iter().fold(missing, |error, (file, line)| error.at_line(&module[file], line)));
+        }
+    });
+    error
+}
+
+/// What a kernel compiles to, for a range of one axis or of the workgroup's shape that fills its workgroups.
+#[derive(Clone, Debug)]
+pub struct Code(scoria::Module);
+
+impl Code {
+    /// The module, which can be translated with options of your own.
+    pub fn module(&self) -> &scoria::Module {
+        &self.0
+    }
+
+    /// As SPIR-V's text form.
+    pub fn spirv(&self) -> Result<String> {
+        self.0.disassemble().map_err(own_fault)
+    }
+
+    /// As Metal.
+    pub fn msl(&self) -> Result<String> {
+        self.0.to_msl(&ToMslOptions::default()).map(|msl| msl.source).map_err(|error| error!(Unsupported, "{error}"))
+    }
+}
+
+pub fn code<K: Kernel>(shared_lengths: &[usize]) -> Result<Code> {
+    let workgroup = workgroup_for(K::workgroup(), 1)?;
+    let variant = Variant { workgroup, is_padded: false, is_split: false, shared_lengths: shared_lengths.to_vec() };
+    Program::new(K::NAME, K::definition, &variant).map(|program| Code(program.spirv))
+}
