@@ -46,9 +46,7 @@ impl Parameter {
             _ => format_ident!("argument_{position}"),
         };
         let (span, text) = (ty.span(), name.unraw().to_string());
-        let is_named = |name: &str| {
-            matches!(ungrouped(ty), Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == name))
-        };
+        let is_named = |name: &str| matches!(ungrouped(ty), Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == name));
         let (description, argument) = match ungrouped(ty) {
             Type::Reference(syn::TypeReference { mutability, elem, .. }) => {
                 let is_mutable = mutability.is_some();
@@ -85,7 +83,8 @@ pub(crate) fn expand(settings: &Settings, function: &ItemFn) -> Result<TokenStre
     let parameters: Vec<Parameter> = typed.enumerate().map(|(index, typed)| Parameter::new(index, typed)).collect();
     let (docs, other_attributes): (Vec<_>, Vec<_>) = attrs.iter().partition(|it| it.path().is_ident("doc"));
     let (unsafety, inputs) = (sig.unsafety, &sig.inputs);
-    let (host_functions, definition) = (host_functions(function, &parameters), definition(settings, function, &parameters));
+    let (host_functions, definition) =
+        (host_functions(function, &parameters), definition(settings, function, &parameters));
     Ok(quote! {
         #(#docs)*
         #declaration

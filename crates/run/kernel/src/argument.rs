@@ -99,7 +99,11 @@ impl<'a> Argument<'a> {
     }
 
     fn buffer<T: Element>(buffer: &'a Buffer<T>, view: View) -> Self {
-        Self::memory(Contents::OnDevice(&buffer.device, &*buffer.memory, buffer.len() * size_of::<T>()), &buffer.shape, view)
+        Self::memory(
+            Contents::OnDevice(&buffer.device, &*buffer.memory, buffer.len() * size_of::<T>()),
+            &buffer.shape,
+            view,
+        )
     }
 
     fn shaped(self, shape: &[usize]) -> Self {

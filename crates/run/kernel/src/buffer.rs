@@ -73,6 +73,9 @@ impl<T: Element> Buffer<T> {
 
 impl<T> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Buffer").field("device", &self.device.name()).field("shape", &self.shape).finish_non_exhaustive()
+        f.debug_struct("Buffer")
+            .field("device", &self.device.name())
+            .field("shape", &self.shape)
+            .finish_non_exhaustive()
     }
 }

@@ -84,15 +84,23 @@ pub(crate) struct Source {
 
 pub fn launch<K: Kernel>(device: &Device, range: impl Extent, arguments: &mut [Argument<'_>]) -> Result<Timings> {
     let source = Source { id: TypeId::of::<K>(), name: K::NAME, definition: K::definition };
-    run(device, source, K::workgroup(), range.sides(), arguments).map_err(|error| error.about(format_args!("`{}`", K::NAME)))
+    run(device, source, K::workgroup(), range.sides(), arguments)
+        .map_err(|error| error.about(format_args!("`{}`", K::NAME)))
 }
 
-fn run(device: &Device, source: Source, workgroup: Option<Sides>, range: Sides, arguments: &mut [Argument<'_>]) -> Result<Timings> {
+fn run(
+    device: &Device,
+    source: Source,
+    workgroup: Option<Sides>,
+    range: Sides,
+    arguments: &mut [Argument<'_>],
+) -> Result<Timings> {
     let (workgroup, range) = (workgroup_for(workgroup, range.rank)?, range.narrow("range")?);
     let groups: [u32; 3] = std::array::from_fn(|axis| range[axis].div_ceil(workgroup[axis]));
     let fits = (0..3).all(|axis| u64::from(groups[axis]) * u64::from(workgroup[axis]) <= 1 << 32);
     ensure!(fits, Unsupported, "the range {range:?}, in whole workgroups, does not fit a kernel's `usize` of 32 bits");
-    let shared_length = |argument: &Argument<'_>| if let Given::SharedLength(it) = argument.0 { Some(it) } else { None };
+    let shared_length =
+        |argument: &Argument<'_>| if let Given::SharedLength(it) = argument.0 { Some(it) } else { None };
     let variant = Variant {
         workgroup,
         is_padded: (0..3).any(|axis| !range[axis].is_multiple_of(workgroup[axis])),
@@ -103,7 +111,8 @@ fn run(device: &Device, source: Source, workgroup: Option<Sides>, range: Sides, 
 
     let mut words: Words = range.into_iter().chain([0; 3]).collect();
     for (parameter, Argument(given)) in compiled.program.parameters.iter().zip(&*arguments) {
-        add_words(device, parameter, given, &mut words).map_err(|error| error.about(format_args!("`{}`", parameter.name)))?;
+        add_words(device, parameter, given, &mut words)
+            .map_err(|error| error.about(format_args!("`{}`", parameter.name)))?;
     }
     if groups.contains(&0) {
         return Ok(Timings { compile, ..Timings::default() });
@@ -134,7 +143,9 @@ fn add_words(device: &Device, parameter: &Parameter, given: &Given<'_>, words: &
             }
             for length in lengths(ty, *rank, contents, shape, *view)? {
                 let length = u32::try_from(length);
-                words.push(length.map_err(|_| error!(Unsupported, "its length does not fit a kernel's `usize` of 32 bits"))?);
+                words.push(
+                    length.map_err(|_| error!(Unsupported, "its length does not fit a kernel's `usize` of 32 bits"))?,
+                );
             }
         }
         _ => {}
@@ -213,7 +224,13 @@ fn buffers_of<'a>(compiled: &Compiled, arguments: &'a [Argument<'_>], copies: &'
 }
 
 /// Covers the range with as many dispatches as the device needs.
-fn dispatch(device: &Device, compiled: &Compiled, buffers: &Buffers<'_>, words: &mut Words, all: [u32; 3]) -> Result<()> {
+fn dispatch(
+    device: &Device,
+    compiled: &Compiled,
+    buffers: &Buffers<'_>,
+    words: &mut Words,
+    all: [u32; 3],
+) -> Result<()> {
     let (Compiled { program, executable }, most) = (compiled, device.limits().workgroup_count);
     let starts = |axis: usize| (0..all[axis]).step_by(most[axis] as usize);
     for first in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {
@@ -230,7 +247,9 @@ fn dispatch(device: &Device, compiled: &Compiled, buffers: &Buffers<'_>, words: 
 }
 
 fn download(arguments: &mut [Argument<'_>], copies: &Copies) -> Result<()> {
-    let all = arguments.iter_mut().filter_map(|it| if let Given::Memory { contents, .. } = &mut it.0 { Some(contents) } else { None });
+    let all = arguments
+        .iter_mut()
+        .filter_map(|it| if let Given::Memory { contents, .. } = &mut it.0 { Some(contents) } else { None });
     for (contents, copy) in all.zip(copies).filter(|(contents, _)| contents.size() > 0) {
         match (contents, copy) {
             (Contents::Written(bytes), Some(copy)) => copy.read(bytes)?,

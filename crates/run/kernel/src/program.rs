@@ -46,7 +46,12 @@ impl Program {
     fn compile(name: &'static str, definition: Definition, variant: &Variant) -> Result<Self> {
         let Lowered { mut module, failures, shared_bytes } = lower(name, &definition, variant)?;
         scoria_ir::verify(&module).map_err(own_fault)?;
-        scoria_opt::run(&mut module, &[Step::Recipe(Recipe::Speed)], &scoria_opt::Options::default(), &mut |_, _, _| {});
+        scoria_opt::run(
+            &mut module,
+            &[Step::Recipe(Recipe::Speed)],
+            &scoria_opt::Options::default(),
+            &mut |_, _, _| {},
+        );
         scoria_finish::declare_requirements(&mut module);
         let words = scoria_spirv_writer::write(&module).map_err(own_fault)?;
         let spirv = scoria::Module::from_words(words).map_err(own_fault)?;
@@ -99,9 +104,12 @@ fn double_function(module: &Module) -> Option<Error> {
     module.walk_insts(module[module.entry_points[0].function].body?, &mut |inst| {
         let is_missing = |function: GlslStd450| (GlslStd450::Sin.0..=GlslStd450::Log2.0).contains(&function.0);
         if module.glsl_inst(inst).is_some_and(is_missing) && module.as_scalar(module[inst].ty) == Some(Scalar::F64) {
-            let missing = error!(Unsupported, "Vulkan has no trigonometry, powers or logarithms for `f64`: cast to `f32`");
+            let missing =
+                error!(Unsupported, "Vulkan has no trigonometry, powers or logarithms for `f64`: cast to `f32`");
             let location = module[inst].location.and_then(|it| Some((module[it].file?, module[it].line)));
-            error.get_or_insert(location.into_iter().fold(missing, |error, (file, line)| error.at_line(&module[file], line)));
+            error.get_or_insert(
+                location.into_iter().fold(missing, |error, (file, line)| error.at_line(&module[file], line)),
+            );
         }
     });
     error

@@ -49,7 +49,11 @@ pub enum Expr {
     Deref(Box<Expr>),
     Field(Box<Expr>, &'static str),
     Index(Site, Box<Expr>, Box<Expr>),
-    Range { start: Option<Box<Expr>>, end: Option<Box<Expr>>, is_inclusive: bool },
+    Range {
+        start: Option<Box<Expr>>,
+        end: Option<Box<Expr>>,
+        is_inclusive: bool,
+    },
     Tuple(Vec<Expr>),
     /// An array or a tuple struct.
     Composite(Ty, Vec<Expr>),
@@ -113,9 +117,18 @@ pub enum Pattern {
     Any,
     /// `..` among parts.
     Rest,
-    Bind { variable: Variable, name: &'static str, is_reference: bool, inner: Box<Pattern> },
+    Bind {
+        variable: Variable,
+        name: &'static str,
+        is_reference: bool,
+        inner: Box<Pattern>,
+    },
     Equal(Compared),
-    Range { start: Option<Compared>, end: Option<Compared>, is_inclusive: bool },
+    Range {
+        start: Option<Compared>,
+        end: Option<Compared>,
+        is_inclusive: bool,
+    },
     Deref(Box<Pattern>),
     Or(Vec<Pattern>),
     /// Of a tuple, a tuple struct, an array or a slice.
@@ -157,7 +170,11 @@ pub(crate) enum ParameterKind {
     Invocation,
     Value(Ty),
     /// `rank` counts the lengths that go with it.
-    Memory { ty: Ty, rank: usize, is_writable: bool },
+    Memory {
+        ty: Ty,
+        rank: usize,
+        is_writable: bool,
+    },
     /// A slice of this type.
     Shared(Ty),
 }

@@ -160,7 +160,11 @@ impl Translator<'_> {
         })
     }
 
-    fn repetition(&mut self, label: Option<&Label>, inside: impl FnOnce(&mut Self, u32) -> Result<Twin>) -> Result<Twin> {
+    fn repetition(
+        &mut self,
+        label: Option<&Label>,
+        inside: impl FnOnce(&mut Self, u32) -> Result<Twin>,
+    ) -> Result<Twin> {
         let number = self.number();
         self.loops.push(number);
         let Twin { checked, tree } = self.scope(|this| inside(this, number))?;

@@ -141,7 +141,8 @@ impl Translator<'_> {
             let tree = quote!(__k::Expr::Update(#site, __k::Operator::#operator, #slot.order(), #place_tree, #tree));
             return Ok(Twin { checked, tree });
         }
-        let (Twin { checked: first, tree: first_tree }, Twin { checked, tree }) = (self.operand(left)?, self.operand(right)?);
+        let (Twin { checked: first, tree: first_tree }, Twin { checked, tree }) =
+            (self.operand(left)?, self.operand(right)?);
         let tree = match (op, find(&symbol)) {
             (BinOp::And(_), _) => quote!(__k::Expr::And(#first_tree, #tree)),
             (BinOp::Or(_), _) => quote!(__k::Expr::Or(#first_tree, #tree)),

@@ -116,7 +116,9 @@ type Conversion = for<'f, 'b> fn(Term<'f, 'b>, Scalar) -> Term<'f, 'b>;
 
 fn convert(lowerer: &mut Lowerer, number: Value, to: &Ty, conversion: Conversion) -> Flow {
     match (to, lowerer.builder.as_scalar(lowerer.builder.type_of(number))) {
-        (&Ty::Scalar(scalar), Some(_)) => Ok(Val::Data(lowerer.compute([number], |[it]| conversion(it, scalar)), to.clone())),
+        (&Ty::Scalar(scalar), Some(_)) => {
+            Ok(Val::Data(lowerer.compute([number], |[it]| conversion(it, scalar)), to.clone()))
+        }
         _ => lowerer.refuse("kernels have `From` only between numbers: call a `#[device]` function"),
     }
 }

@@ -96,7 +96,8 @@ pub(super) fn power(lowerer: &mut Lowerer, base: Value, exponent: Value) -> Valu
     let bits = lowerer.compute([exponent], |[exponent]| exponent.like(32) - leading_zeros(exponent));
     lowerer.count_to(bits, |lowerer, bit| {
         let values = [lowerer.load(&result), lowerer.load(&square), exponent, bit];
-        let product = lowerer.compute(values, |[so_far, square, all, bit]| (all >> bit & 1).differs(0).select(so_far * square, so_far));
+        let product = lowerer
+            .compute(values, |[so_far, square, all, bit]| (all >> bit & 1).differs(0).select(so_far * square, so_far));
         let next = lowerer.arithmetic(Operator::Multiply, values[1], values[1]);
         lowerer.store(&result, product);
         lowerer.store(&square, next);

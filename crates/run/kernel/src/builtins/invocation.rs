@@ -69,8 +69,9 @@ fn group_count(lowerer: &mut Lowerer) -> Value {
 }
 
 fn flatten(lowerer: &mut Lowerer, position: Value, sides: Value) -> Flow {
-    let index = lowerer
-        .compute([position, sides], |[at, sides]| (at.part(2) * sides.part(1) + at.part(1)) * sides.part(0) + at.part(0));
+    let index = lowerer.compute([position, sides], |[at, sides]| {
+        (at.part(2) * sides.part(1) + at.part(1)) * sides.part(0) + at.part(0)
+    });
     Ok(lowerer.scalar(index))
 }
 

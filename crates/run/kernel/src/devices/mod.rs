@@ -210,8 +210,13 @@ impl Device {
         }
         let (start, limits, sides) = (Instant::now(), self.limits(), key.1.workgroup);
         let (size, count) = (limits.workgroup_size, limits.workgroup_invocations);
-        let fits = (0..3).all(|axis| sides[axis] <= size[axis]) && sides.map(u128::from).iter().product::<u128>() <= count.into();
-        ensure!(fits, Unsupported, "a workgroup of {sides:?} is past the device's limits of {size:?} and {count} in all");
+        let fits = (0..3).all(|axis| sides[axis] <= size[axis])
+            && sides.map(u128::from).iter().product::<u128>() <= count.into();
+        ensure!(
+            fits,
+            Unsupported,
+            "a workgroup of {sides:?} is past the device's limits of {size:?} and {count} in all"
+        );
         let program = Program::new(source.name, source.definition, &key.1)?;
         let (shared, most) = (program.shared_bytes, limits.shared_bytes);
         ensure!(shared <= most, Unsupported, "{shared} bytes of shared memory are past the device's limit of {most}");
@@ -247,6 +252,10 @@ impl fmt::Display for Device {
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Device");
-        fields.field("name", &self.name()).field("kind", &self.kind()).field("passed_over", &self.passed_over()).finish()
+        fields
+            .field("name", &self.name())
+            .field("kind", &self.kind())
+            .field("passed_over", &self.passed_over())
+            .finish()
     }
 }

@@ -23,7 +23,10 @@ enum Shape {
     Unknown,
     Data(Place),
     /// Each value in the place is the variable that holds it. `current` holds a bit for each target.
-    Reference { place: Place, current: Value },
+    Reference {
+        place: Place,
+        current: Value,
+    },
     Tuple(Vec<CellId>),
     Invocation,
 }
@@ -166,7 +169,8 @@ impl Lowerer {
     fn add_target(&mut self, cell: CellId, place: &mut Place, mut target: Target) -> Flow<usize> {
         // The reads in earlier code would run again, and know nothing of it.
         if self.cells[cell.0].was_read && self.loop_depth > self.cells[cell.0].loop_depth {
-            return self.refuse("a loop cannot move a reference to another variable: choose it inside the loop, with `if`");
+            return self
+                .refuse("a loop cannot move a reference to another variable: choose it inside the loop, with `if`");
         }
         if place.targets.len() == u32::BITS as usize {
             return self.refuse("a reference cannot choose among more than 32 variables: put them in an array");

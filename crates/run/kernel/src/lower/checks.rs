@@ -89,7 +89,8 @@ impl Lowerer {
         let seen = self.builder.load(first);
         let may_be_first = self.compute([seen], |[seen]| seen.equals(0));
         self.when(Some(may_be_first), |this| {
-            let before = this.builder.op(Op::AtomicCompareExchange, Type::U32, &[first, scope, none, none, number, none]);
+            let before =
+                this.builder.op(Op::AtomicCompareExchange, Type::U32, &[first, scope, none, none, number, none]);
             let is_first = this.compute([before], |[before]| before.equals(0));
             this.when(Some(is_first), |this| {
                 for (position, &value) in (1..).zip(values) {

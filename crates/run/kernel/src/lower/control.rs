@@ -238,7 +238,8 @@ impl Lowerer {
         let caller = std::mem::take(&mut self.frame);
         self.callers.push(function.identity);
         let mut parameters = function.parameters.iter().zip(arguments);
-        let bound = parameters.try_for_each(|(pattern, value)| self.match_pattern(pattern, Spot::Held(value)).map(drop));
+        let bound =
+            parameters.try_for_each(|(pattern, value)| self.match_pattern(pattern, Spot::Held(value)).map(drop));
         let result = bound.and_then(|()| self.labelled(RETURN, &function.body));
         self.callers.pop();
         self.frame = caller;

@@ -106,7 +106,14 @@ impl Lowerer {
         let unset = builder.undef(Type::U32);
         Self {
             builder,
-            position: Position { global: unset, local: unset, group: unset, local_index: unset, range: unset, group_size: unset },
+            position: Position {
+                global: unset,
+                local: unset,
+                group: unset,
+                local_index: unset,
+                range: unset,
+                group_size: unset,
+            },
             cooperation: Default::default(),
             checks: Checks {
                 are_on: definition.is_checked,
@@ -196,8 +203,9 @@ impl Lowerer {
             [(); 2].map(|()| self.assemble(&Ty::Vector(Scalar::U32, 3), &mut |this| words.read(&mut this.builder)));
         let sides = variant.workgroup.map(|side| self.builder.const_u32(side));
         let group_size = self.construct(&Ty::Vector(Scalar::U32, 3), &sides);
-        let [local, mut group, mut global] = [BuiltIn::LocalInvocationId, BuiltIn::WorkgroupId, BuiltIn::GlobalInvocationId]
-            .map(|built_in| self.built_in(built_in, self.builder.type_of(range)));
+        let [local, mut group, mut global] =
+            [BuiltIn::LocalInvocationId, BuiltIn::WorkgroupId, BuiltIn::GlobalInvocationId]
+                .map(|built_in| self.built_in(built_in, self.builder.type_of(range)));
         if variant.is_split {
             group = self.compute([group, first_group], |[group, first]| group + first);
             global = self.compute([group, group_size, local], |[group, size, local]| group * size + local);

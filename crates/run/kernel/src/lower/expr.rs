@@ -165,10 +165,12 @@ impl Lowerer {
             (Expr::Tuple(assignees), Val::Tuple(parts)) => {
                 assignees.iter().zip(parts).try_for_each(|(assignee, part)| self.assign(assignee, part))
             }
-            (Expr::Tuple(assignees), Val::Data(whole, ty)) => assignees.iter().enumerate().try_for_each(|(at, part)| {
-                let value = self.builder.extract(whole, at as u32);
-                self.assign(part, Val::Data(value, ty.part(at)))
-            }),
+            (Expr::Tuple(assignees), Val::Data(whole, ty)) => {
+                assignees.iter().enumerate().try_for_each(|(at, part)| {
+                    let value = self.builder.extract(whole, at as u32);
+                    self.assign(part, Val::Data(value, ty.part(at)))
+                })
+            }
             (_, value) => {
                 let spot = self.spot(assignee)?;
                 self.write(spot, value)
@@ -200,7 +202,8 @@ impl Lowerer {
         if count <= MOST_LISTED {
             return Ok(self.construct(ty, &vec![element; count]));
         }
-        let (array, count) = (Place::of_variable(self.builder.local(whole), ty.clone()), self.builder.const_u32(count as u32));
+        let (array, count) =
+            (Place::of_variable(self.builder.local(whole), ty.clone()), self.builder.const_u32(count as u32));
         self.count_to(count, |this, index| {
             let place = this.element(array.clone(), index, None);
             this.store(&place, element);
@@ -231,7 +234,8 @@ impl Lowerer {
     /// A value from its words: see [`Scalars`].
     pub(super) fn assemble(&mut self, ty: &Ty, next_word: &mut dyn FnMut(&mut Self) -> Value) -> Value {
         let &Ty::Scalar(scalar) = ty else {
-            let parts: Vec<Value> = (0..ty.count().unwrap_or(0)).map(|at| self.assemble(&ty.part(at), next_word)).collect();
+            let parts: Vec<Value> =
+                (0..ty.count().unwrap_or(0)).map(|at| self.assemble(&ty.part(at), next_word)).collect();
             return self.construct(ty, &parts);
         };
         let low = next_word(self);

@@ -33,7 +33,11 @@ enum Source {
     Enumerated(Items),
     Zipped(Items, Items),
     /// Item `n` is the inner one's item `first + n * step`, where the arithmetic wraps.
-    Picked { inner: Items, first: Value, step: Value },
+    Picked {
+        inner: Items,
+        first: Value,
+        step: Value,
+    },
 }
 
 impl Items {
@@ -130,14 +134,16 @@ impl Lowerer {
         let step = self.compute([step, items.last], |[step, last]| like(step, last));
         let is_valid = self.compute([step], |[step]| step.differs(0));
         self.check(is_valid, "`step_by` needs a step that is not zero");
-        let last = self.compute([items.last, step, is_valid], |[last, step, is_valid]| last / is_valid.select(step, -1));
+        let last =
+            self.compute([items.last, step, is_valid], |[last, step, is_valid]| last / is_valid.select(step, -1));
         let first = self.compute([last], |[last]| last.like(0));
         Items { last, ..items.around(|inner| Source::Picked { inner, first, step }) }
     }
 
     pub(crate) fn skipped(&mut self, items: Items, count: Value) -> Items {
         let first = self.compute([count, items.last], |[count, last]| like(count, last));
-        let is_empty = self.compute([items.is_empty, first, items.last], |[was, first, last]| was | first.greater(last));
+        let is_empty =
+            self.compute([items.is_empty, first, items.last], |[was, first, last]| was | first.greater(last));
         let last = self.compute([items.last, first], |[last, first]| last - first);
         let step = self.compute([last], |[last]| last.like(1));
         Items { is_empty, last, ..items.around(|inner| Source::Picked { inner, first, step }) }

@@ -30,9 +30,9 @@ pub(crate) use self::entry::{Lowered, MOST_PUSHED_WORDS, Position, Variant, lowe
 pub(crate) use self::items::{Items, Span};
 pub(crate) use self::operators::{cast, compare, shift_amount, unsigned};
 pub(crate) use self::place::{Place, Target};
-pub(crate) use self::types::atomic_bits;
 use self::synchronize::Cooperation;
 use self::types::Types;
+pub(crate) use self::types::atomic_bits;
 use crate::Error;
 use crate::tree::{Site, Variable};
 use crate::ty::Ty;

@@ -73,7 +73,9 @@ impl Lowerer {
 
     pub(crate) fn read(&mut self, spot: Spot) -> Flow {
         match spot {
-            Spot::Memory(place) if matches!(place.ty, Ty::Slice(_)) || place.ty.is_atomic() => Ok(Val::Reference(place)),
+            Spot::Memory(place) if matches!(place.ty, Ty::Slice(_)) || place.ty.is_atomic() => {
+                Ok(Val::Reference(place))
+            }
             Spot::Memory(place) => Ok(Val::Data(self.load(&place), place.ty)),
             Spot::Cell(cell) => self.read_cell(cell),
             Spot::Held(value) => Ok(value),

@@ -43,7 +43,9 @@ impl Types {
                 for (name, ty) in fields.iter() {
                     let mut member = Member::new(self.get(module, ty, layout));
                     member.name = Some(module.intern_name(name));
-                    member.decorations.extend((layout != Layout::None).then(|| Decor::with(Decoration::Offset, offset)));
+                    member
+                        .decorations
+                        .extend((layout != Layout::None).then(|| Decor::with(Decoration::Offset, offset)));
                     offset += ty.size() as u32;
                     members.push(member);
                 }

@@ -74,8 +74,16 @@ fn grids(device: &Device) {
     transpose::launch(device, [5, 3], &nested, &mut buffer).unwrap();
     assert!(buffer.read().unwrap().into_iter().eq(matrix.t().iter().map(|x| x + 8)));
 
-    assert_fails(transpose::launch(device, [4, 1], &[[0; 3]; 4], &mut buffer), OutOfBounds, "the len is 3 but the index is 3");
-    assert_fails(transpose::launch(device, 1, &Array::zeros(4), &mut buffer), Argument, "needs 2 axes, but has the shape [4]");
+    assert_fails(
+        transpose::launch(device, [4, 1], &[[0; 3]; 4], &mut buffer),
+        OutOfBounds,
+        "the len is 3 but the index is 3",
+    );
+    assert_fails(
+        transpose::launch(device, 1, &Array::zeros(4), &mut buffer),
+        Argument,
+        "needs 2 axes, but has the shape [4]",
+    );
     assert_fails(buffer.with_shape(&[4, 4]), Argument, "cannot have the shape [4, 4]");
 }
 
@@ -88,7 +96,11 @@ fn rows(device: &Device) {
     sum_rows::launch(device, 2, &matrix, matrix.t(), &mut out).unwrap();
     assert_eq!(out, [6.0, 15.0]);
     assert_fails(sum_rows::launch(device, 2, matrix.t(), &matrix, &mut out), Argument, "`rows`: it needs 3 columns");
-    assert_fails(sum_rows::launch(device, 2, &matrix, &matrix, &mut out[..1]), Argument, "`out`: it needs a length of 2");
+    assert_fails(
+        sum_rows::launch(device, 2, &matrix, &matrix, &mut out[..1]),
+        Argument,
+        "`out`: it needs a length of 2",
+    );
 }
 
 fn from_several_threads(device: &Device) {

@@ -7,7 +7,13 @@ on_each_device!(branches, loops, ranges, iterators, patterns, order_of_evaluatio
 fn branches(device: &Device) {
     const SEVEN: i32 = 7;
     agree!(device, -12..40, |x: i32| -> [i32; 6] {
-        let sign = if x < 0 { -1 } else if x == 0 { 0 } else { 1 };
+        let sign = if x < 0 {
+            -1
+        } else if x == 0 {
+            0
+        } else {
+            1
+        };
         let class = match x {
             i32::MIN..=-10 => 0,
             -9..-1 | 30.. => 1,
@@ -21,10 +27,21 @@ fn branches(device: &Device) {
             (false, rest) => rest,
             (_, _) => 9,
         };
-        let chained = if let (0, half) = (x % 2, x / 2) && half > 2 && let 3..=5 = half { half } else { -1 };
+        let chained = if let (0, half) = (x % 2, x / 2)
+            && half > 2
+            && let 3..=5 = half
+        {
+            half
+        } else {
+            -1
+        };
         let 0..=15 = x else { return [sign, class, pair, chained, -1, -1] };
         let later;
-        if matches!(x, 4 | 8 if x > 5) { later = 1 } else { later = 2 }
+        if matches!(x, 4 | 8 if x > 5) {
+            later = 1
+        } else {
+            later = 2
+        }
         [sign, class, pair, chained, later, cfg!(test) as i32]
     });
 }
@@ -111,7 +128,7 @@ fn ranges(device: &Device) {
             (end, i) = (end - 1, i + 5);
             mix(&mut all[6], (i + end) as u32);
         }
-        all[7] = span.contains(&1) as u32 + (a..=b).take(3).sum::<i32>() as u32 + span.end as u32 % 4;
+        all[7] = (span.contains(&1) as i32 + (a..=b).take(3).sum::<i32>() + span.end % 4) as u32;
         all[7] %= 1000;
         all
     });
@@ -189,13 +206,36 @@ fn order_of_evaluation(device: &Device) {
         a[next(&mut n) % 4] += next(&mut n) * 10;
         vectors[next(&mut n) % 2] += vec2(next(&mut n) as u32, next(&mut n) as u32);
         generic_update(&mut generic, &mut n);
-        let sum = n + { n = 100; n } + next(&mut n);
-        let larger = n.max({ n = 5; 3 });
-        n += { n *= 2; 1 };
+        let sum =
+            n + {
+                n = 100;
+                n
+            } + next(&mut n);
+        let larger = n.max({
+            n = 5;
+            3
+        });
+        n += {
+            n *= 2;
+            1
+        };
         let skipped = (x > 1 && next(&mut n) > 0, x > 2 || next(&mut n) > 0, (x > 5) & (next(&mut n) > 0));
         let last = n as u32 + skipped.0 as u32 * 100;
         let [a, b, c, d] = a;
-        [a as u32, b as u32, c as u32, d as u32, vectors[0].x, vectors[1].y, generic[0], generic[1], generic[2], sum as u32, larger as u32, last]
+        [
+            a as u32,
+            b as u32,
+            c as u32,
+            d as u32,
+            vectors[0].x,
+            vectors[1].y,
+            generic[0],
+            generic[1],
+            generic[2],
+            sum as u32,
+            larger as u32,
+            last,
+        ]
     });
 }
 

@@ -150,7 +150,9 @@ fn private_arrays(device: &Device) {
 }
 
 fn comparisons(device: &Device) {
-    agree!(device, crate::support::pairs(&[[1.0, 2.0], [1.0, 3.0], [2.0, 0.0], [1.0, f32::NAN]]), |[a, b]: [[f32; 2]; 2]| -> [u8; 5] {
+    agree!(device, crate::support::pairs(&[[1.0, 2.0], [1.0, 3.0], [2.0, 0.0], [1.0, f32::NAN]]), |[a, b]: [[f32; 2];
+                                                                                                       2]|
+     -> [u8; 5] {
         [(a == b) as u8, (a != b) as u8, (a < b) as u8, (a >= b) as u8, ((a[0], true) > (b[0], false)) as u8]
     });
 }

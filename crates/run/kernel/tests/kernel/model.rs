@@ -5,8 +5,17 @@ use scoria_kernel::{Atomic, Device, Invocation, Number, Shared, Vec3, device, ke
 use crate::support::ran_unless_lacking;
 
 on_each_device!(
-    shared_arrays_of_each_rank, positions, long_ranges, shared_memory_starts_as_zeros, shared_sizes_at_launch, padding,
-    barriers_order_buffers, atomics, wide_and_float_atomics, subgroups, generic_kernels,
+    shared_arrays_of_each_rank,
+    positions,
+    long_ranges,
+    shared_memory_starts_as_zeros,
+    shared_sizes_at_launch,
+    padding,
+    barriers_order_buffers,
+    atomics,
+    wide_and_float_atomics,
+    subgroups,
+    generic_kernels,
 );
 
 macro_rules! tile_sum {
@@ -44,8 +53,14 @@ fn positions(device: &Device) {
     #[kernel(workgroup = [4, 2, 2])]
     fn locate(at: Invocation, out: &mut [[u32; 8]]) {
         out[at.index()] = [
-            packed(at.global()), packed(at.local()), packed(at.group()), packed(at.range()), packed(at.group_size()),
-            packed(at.group_count()), at.local_index() as u32, at.group_index() as u32,
+            packed(at.global()),
+            packed(at.local()),
+            packed(at.group()),
+            packed(at.range()),
+            packed(at.group_size()),
+            packed(at.group_count()),
+            at.local_index() as u32,
+            at.group_index() as u32,
         ];
     }
     let mut out = vec![[0; 8]; 9 * 3 * 5 + 1];
@@ -161,7 +176,9 @@ fn atomics(device: &Device) {
             signed[2].store(-4);
         }
         let mut seen = unsigned[7].load();
-        while let found = unsigned[7].compare_and_swap(seen, seen + 2) && found != seen {
+        while let found = unsigned[7].compare_and_swap(seen, seen + 2)
+            && found != seen
+        {
             seen = found;
         }
     }
@@ -196,9 +213,17 @@ fn subgroups(device: &Device) {
         let (lane, size) = (at.subgroup_lane(), at.subgroup_size());
         let x = lane as i32 - 2;
         out[at.subgroup_index() * size + lane] = [
-            size as i32, at.subgroup_sum(x), at.subgroup_prefix_sum(x), at.subgroup_min(x), at.subgroup_max(x as f32) as i32,
-            at.subgroup_product(if lane < 3 { 2 } else { 1 }), at.subgroup_all(x > -2) as i32, at.subgroup_any(x == 1) as i32,
-            at.subgroup_ballot(lane < 3)[0] as i32, at.subgroup_first(x), at.subgroup_shuffle(x, lane ^ 1),
+            size as i32,
+            at.subgroup_sum(x),
+            at.subgroup_prefix_sum(x),
+            at.subgroup_min(x),
+            at.subgroup_max(x as f32) as i32,
+            at.subgroup_product(if lane < 3 { 2 } else { 1 }),
+            at.subgroup_all(x > -2) as i32,
+            at.subgroup_any(x == 1) as i32,
+            at.subgroup_ballot(lane < 3)[0] as i32,
+            at.subgroup_first(x),
+            at.subgroup_shuffle(x, lane ^ 1),
             if lane % 2 == 0 { at.subgroup_sum(1) } else { 0 },
         ];
     }
@@ -206,7 +231,8 @@ fn subgroups(device: &Device) {
     if ran_unless_lacking(device, across::launch(device, 64, &mut out), "cl_khr_subgroup") {
         for (index, found) in (0..).zip(out) {
             let (size, lane) = (found[0], index % found[0]);
-            let (sum, before, half) = ((-2..size - 2).sum(), (-2..lane - 2).sum(), if lane % 2 == 0 { size / 2 } else { 0 });
+            let (sum, before, half) =
+                ((-2..size - 2).sum(), (-2..lane - 2).sum(), if lane % 2 == 0 { size / 2 } else { 0 });
             assert_eq!(found, [size, sum, before, -2, size - 3, 8, 0, 1, 7, -2, (lane ^ 1) - 2, half]);
         }
     }

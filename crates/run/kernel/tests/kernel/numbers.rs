@@ -5,8 +5,16 @@ use scoria_kernel::{Device, DeviceKind, ErrorKind, Invocation, Number, f16, kern
 use crate::support::{assert_fails, pairs, ran_unless_lacking};
 
 on_each_device!(
-    narrow_integers, wide_integers, signs, casts_of_floats, exact_floats, functions, double_functions, halves,
-    what_would_overflow, literals,
+    narrow_integers,
+    wide_integers,
+    signs,
+    casts_of_floats,
+    exact_floats,
+    functions,
+    double_functions,
+    halves,
+    what_would_overflow,
+    literals,
 );
 
 macro_rules! integers {
@@ -55,16 +63,52 @@ fn signs(device: &Device) {
 }
 
 const FLOATS: [f64; 20] = [
-    0.0, -0.0, 0.4999999701976776, 0.5, -0.5, 1.0, -1.0, 2.5, -3.75, 127.9, -129.0, 255.5, 70000.0, 2147483648.0,
-    -2147483904.0, 4294967296.0, 1e19, -1e30, f64::INFINITY, f64::NAN,
+    0.0,
+    -0.0,
+    0.4999999701976776,
+    0.5,
+    -0.5,
+    1.0,
+    -1.0,
+    2.5,
+    -3.75,
+    127.9,
+    -129.0,
+    255.5,
+    70000.0,
+    2147483648.0,
+    -2147483904.0,
+    4294967296.0,
+    1e19,
+    -1e30,
+    f64::INFINITY,
+    f64::NAN,
 ];
 
 fn casts_of_floats(device: &Device) {
     agree!(device, FLOATS, |x: f64| -> [[i64; 8]; 2] {
         let y = x as f32;
         [
-            [x as u8 as _, x as i8 as _, x as u16 as _, x as i16 as _, x as u32 as _, x as i32 as _, x as u64 as _, x as _],
-            [y as u8 as _, y as i8 as _, y as u16 as _, y as i16 as _, y as u32 as _, y as i32 as _, y as u64 as _, y.cast()],
+            [
+                x as u8 as _,
+                x as i8 as _,
+                x as u16 as _,
+                x as i16 as _,
+                x as u32 as _,
+                x as i32 as _,
+                x as u64 as _,
+                x as _,
+            ],
+            [
+                y as u8 as _,
+                y as i8 as _,
+                y as u16 as _,
+                y as i16 as _,
+                y as u32 as _,
+                y as i32 as _,
+                y as u64 as _,
+                y.cast(),
+            ],
         ]
     });
 }
@@ -100,17 +144,46 @@ fn assert_near(input: impl std::fmt::Debug, found: &[f64], expected: &[f64], tol
 }
 
 fn functions(device: &Device) {
-    let results = both_ways!(device, pairs(&[-3.0, -0.75, 0.0, 0.0001, 0.5, 2.0, 2.75]), |[a, b]: [f32; 2]| -> [f32; 32] {
-        let (size, unit, (sin, cos)) = (a.abs() + 0.25, a / 4.0, a.sin_cos());
-        [
-            a / 1.7, a % 1.25, a.rem_euclid(1.25), a.div_euclid(-1.25), a.fract(), a.mul_add(b, 1.0), size.recip(),
-            size.sqrt(), a.cbrt(), a.hypot(b), a.powf(b), size.powi(b as i32 * 2), a.exp(), a.exp2(), a.exp_m1(),
-            size.ln(), size.log2(), size.log10(), size.log(3.0), unit.ln_1p(), sin + a.sin(), cos + a.cos(), unit.tan(),
-            unit.asin() + unit.acos() * 2.0, a.atan(), a.atan2(b), a.sinh() + a.cosh(), (a * 40.0).tanh(),
-            a.asinh() + (size + 1.0).acosh(), unit.atanh(), a.to_degrees(), f32::to_radians(a) + b.round_ties_even(),
-        ]
-    });
-    results.for_each(|(input, found, expected)| assert_near(input, &found.map(f64::from), &expected.map(f64::from), 1e-3));
+    let results =
+        both_ways!(device, pairs(&[-3.0, -0.75, 0.0, 0.0001, 0.5, 2.0, 2.75]), |[a, b]: [f32; 2]| -> [f32; 32] {
+            let (size, unit, (sin, cos)) = (a.abs() + 0.25, a / 4.0, a.sin_cos());
+            [
+                a / 1.7,
+                a % 1.25,
+                a.rem_euclid(1.25),
+                a.div_euclid(-1.25),
+                a.fract(),
+                a.mul_add(b, 1.0),
+                size.recip(),
+                size.sqrt(),
+                a.cbrt(),
+                a.hypot(b),
+                a.powf(b),
+                size.powi(b as i32 * 2),
+                a.exp(),
+                a.exp2(),
+                a.exp_m1(),
+                size.ln(),
+                size.log2(),
+                size.log10(),
+                size.log(3.0),
+                unit.ln_1p(),
+                sin + a.sin(),
+                cos + a.cos(),
+                unit.tan(),
+                unit.asin() + unit.acos() * 2.0,
+                a.atan(),
+                a.atan2(b),
+                a.sinh() + a.cosh(),
+                (a * 40.0).tanh(),
+                a.asinh() + (size + 1.0).acosh(),
+                unit.atanh(),
+                a.to_degrees(),
+                f32::to_radians(a) + b.round_ties_even(),
+            ]
+        });
+    results
+        .for_each(|(input, found, expected)| assert_near(input, &found.map(f64::from), &expected.map(f64::from), 1e-3));
 }
 
 fn double_functions(device: &Device) {
@@ -131,7 +204,8 @@ fn halves(device: &Device) {
     #[kernel]
     fn scale(at: Invocation, factor: f16, all: &mut [f16]) {
         let x = all[at.index()];
-        all[at.index()] = if x < f16::ZERO { -x } else { x * factor + f16::from_f32(x.to_f32().floor()) + 2u8.cast::<f16>() };
+        all[at.index()] =
+            if x < f16::ZERO { -x } else { x * factor + f16::from_f32(x.to_f32().floor()) + 2u8.cast::<f16>() };
     }
     let mut all = [-1.5, 0.25, 3.5].map(f16::from_f32);
     if ran_unless_lacking(device, scale::launch(device, 3, f16::from_f32(2.0), &mut all), "cl_khr_fp16") {
@@ -144,8 +218,15 @@ fn what_would_overflow(device: &Device) {
     fn overflow(most: i32, minus_one: i32, far: u32, size: usize, out: &mut [i64; 9]) {
         let least = most + 1;
         *out = [
-            least as i64, (least / minus_one) as i64, (least % minus_one) as i64, -least as i64, (1 << far) as i64,
-            (most as u8 * 3) as i64, (size + 1) as i64, (size == usize::MAX) as i64, (most + 1 > most) as i64,
+            least as i64,
+            (least / minus_one) as i64,
+            (least % minus_one) as i64,
+            -least as i64,
+            (1 << far) as i64,
+            (most as u8 * 3) as i64,
+            (size + 1) as i64,
+            (size == usize::MAX) as i64,
+            (most + 1 > most) as i64,
         ];
     }
     let (mut out, least) = ([7; 9], i32::MIN.into());
@@ -159,8 +240,13 @@ fn literals(device: &Device) {
         let byte = 200;
         let (single, double) = (0.1, 0.1);
         [
-            inferred, (byte + x) as u64, 0xFFFF_FFFF as u32 as u64, -128i8 as u64, !0 as u16 as u64,
-            f32::to_bits(single * 3.0) as u64, (double * 1e17) as u64,
+            inferred,
+            (byte + x) as u64,
+            0xFFFF_FFFF as u32 as u64,
+            -128i8 as u64,
+            !0 as u16 as u64,
+            f32::to_bits(single * 3.0) as u64,
+            (double * 1e17) as u64,
         ]
     });
 }
