@@ -1,6 +1,7 @@
 //! One launch: checking it, finding its code, and moving its arguments there and back.
 
 use std::any::TypeId;
+use std::fmt;
 use std::time::{Duration, Instant};
 
 use smallvec::SmallVec;
@@ -72,6 +73,12 @@ pub struct Timings {
     pub transfer: Duration,
     /// From handing the work to the device until it had finished.
     pub run: Duration,
+}
+
+impl fmt::Display for Timings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1?} to compile, {:.1?} to transfer, {:.1?} to run", self.compile, self.transfer, self.run)
+    }
 }
 
 /// A kernel without its type.

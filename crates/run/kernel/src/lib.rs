@@ -108,6 +108,11 @@ pub use self::number::{Float, Integer, Number};
 pub use self::program::Code;
 pub use self::vector::{Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
+/// Runs the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/kernels.md")]
+struct Manual;
+
 /// What the macros' output names. It may change in any release.
 #[doc(hidden)]
 pub mod __private {

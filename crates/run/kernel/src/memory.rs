@@ -54,7 +54,7 @@ pub struct shared<T> {
     _stored: PhantomData<T>,
 }
 
-impl<T: Stored> shared<T> {
+impl<T> shared<T> {
     pub fn call0() -> Call<Shared<T>, Self> {
         Call::NEVER
     }

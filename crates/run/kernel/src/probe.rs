@@ -184,11 +184,19 @@ pub trait Method<const KEY: u64, R> {
 )]
 pub trait Receiver {
     type Class;
+}
 
-    fn __class() -> Slot<Self::Class> {
+/// The type before the `::` of a call. Every type has this, so that the error is about [`Receiver`].
+pub trait Owner {
+    fn __class() -> Slot<Self::Class>
+    where
+        Self: Receiver,
+    {
         Slot::new()
     }
 }
+
+impl<T: ?Sized> Owner for T {}
 
 pub struct Numbers;
 pub struct Sequences;

@@ -73,7 +73,7 @@ fn call_of_companion(slot: &Ident, path: &syn::Path, arguments: &[TokenStream]) 
     let mut import = path.clone();
     let generics = import.segments.last_mut().map(|last| std::mem::replace(&mut last.arguments, PathArguments::None));
     let alias = format_ident!("{slot}_callee", span = Span::call_site());
-    let stand_in = format_ident!("call{}", arguments.len());
+    let stand_in = format_ident!("call{}", arguments.len(), span = Span::call_site().located_at(path.span()));
     quote_at!(path.span() => ({
         use __k::Unmarked as #alias;
         {

@@ -73,7 +73,7 @@ impl Translator<'_> {
         let site = site(ident.span());
         Ok(quote!({
             use ::scoria_kernel::__private as __k;
-            use __k::{Overloaded as _, Receiver as _};
+            use __k::{Overloaded as _, Owner as _};
             #(let #slots = __k::Slot::new();)*
             let _ = |#(#inputs),*| #output { loop {} #unsafety { #checked } };
             #declarations

@@ -35,7 +35,7 @@ impl Translator<'_> {
             Pat::Lit(literal) => check_literal(&literal.lit).map(|()| equal(literal))?,
             Pat::Path(path) => equal(path),
             Pat::Range(syn::PatRange { start, limits, end, .. }) => {
-                let [start, end] = [start, end].map(|bound| optional(bound.as_ref().map(|bound| compared(bound))));
+                let [start, end] = [start, end].map(|bound| optional(bound.as_ref().map(compared)));
                 let is_inclusive = matches!(limits, RangeLimits::Closed(_));
                 quote!(__k::Pattern::Range { start: #start, end: #end, is_inclusive: #is_inclusive })
             }

@@ -34,7 +34,7 @@ macro_rules! typed_methods {
 }
 
 macro_rules! builtin {
-    ($passing:ident, $ty:expr, |$lowerer:ident, $result:pat_param, $($argument:ident: $wanted:ty),*| $body:expr) => {
+    ($passing:ident, $ty:expr, |$lowerer:ident, $result:pat_param $(, $argument:ident: $wanted:ty)* $(,)?| $body:expr) => {
         $crate::builtins::Callee::builtin($crate::builtins::Passing::$passing, $ty, |$lowerer, $result, _arguments| {
             let _ = &$lowerer;
             $(let $argument = <$wanted as $crate::builtins::Argument>::next($lowerer, _arguments)?;)*
