@@ -19,8 +19,6 @@ pub(crate) struct Program {
     pub(crate) name: &'static str,
     pub(crate) module: Module,
     pub(crate) spirv: scoria::Module,
-    pub(crate) workgroup: [u32; 3],
-    pub(crate) is_fast_math: bool,
     /// Those that a launch gives an argument for.
     pub(crate) parameters: Vec<Parameter>,
     /// The bindings that its code uses, in order.
@@ -60,26 +58,14 @@ impl Program {
             spirv.validate(Target::VULKAN_1_3).map_err(own_fault)?;
         }
 
-        let Definition { mut parameters, is_fast_math, .. } = definition;
+        let Definition { mut parameters, .. } = definition;
         parameters.retain(|parameter| !matches!(parameter.kind, ParameterKind::Invocation));
         let buffers = parameters.iter().filter(|parameter| matches!(parameter.kind, ParameterKind::Memory { .. }));
         let binding = |&global| module.decoration(global, Decoration::Binding).and_then(Decor::literal);
         let mut bindings: Vec<u32> = module.globals.iter().filter_map(binding).collect();
         bindings.sort_unstable();
-        let (workgroup, status_binding) = (variant.workgroup, buffers.count() as u32);
-        Ok(Self {
-            name,
-            module,
-            spirv,
-            workgroup,
-            is_fast_math,
-            parameters,
-            bindings,
-            status_binding,
-            shared_bytes,
-            beyond_vulkan,
-            failures,
-        })
+        let status_binding = buffers.count() as u32;
+        Ok(Self { name, module, spirv, parameters, bindings, status_binding, shared_bytes, beyond_vulkan, failures })
     }
 
     pub(crate) fn can_fail(&self) -> bool {

@@ -228,7 +228,7 @@ impl Device {
 fn open(kind: DeviceKind) -> Result<Box<dyn Backend>> {
     Ok(match kind {
         DeviceKind::Vulkan => Box::new(vulkan::Vulkan::open()?),
-        DeviceKind::OpenCl => return Err(error!(NoDevice, "no OpenCL driver is installed")),
+        DeviceKind::OpenCl => return Err(error!(NoDevice, "kernels do not run on OpenCL yet")),
         DeviceKind::Cpu | DeviceKind::CheckedCpu => Box::new(cpu::Cpu { is_checked: kind == DeviceKind::CheckedCpu }),
     })
 }
