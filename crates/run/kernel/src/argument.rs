@@ -66,12 +66,14 @@ pub(crate) enum View {
     Rows,
 }
 
+type Scatter<'a> = Box<dyn FnMut(&[u8]) + 'a>;
+
 pub(crate) enum Contents<'a> {
     Read(Cow<'a, [u8]>),
     Written(&'a mut [u8]),
     /// A copy of something that is not contiguous, and what puts it back.
     #[cfg_attr(not(feature = "ndarray"), expect(dead_code))]
-    Gathered(Vec<u8>, Box<dyn FnMut(&[u8]) + 'a>),
+    Gathered(Vec<u8>, Scatter<'a>),
     /// With its size in bytes.
     OnDevice(&'a Device, &'a dyn Memory, usize),
 }

@@ -43,7 +43,6 @@ impl<T: ?Sized> DerefMut for Shared<T> {
 /// # Panics
 ///
 /// If the host calls it.
-#[expect(clippy::extra_unused_type_parameters, reason = "a false alarm: the result has it")]
 pub fn shared<T: Stored>() -> Shared<T> {
     panic!("only a kernel has shared memory")
 }

@@ -13,7 +13,7 @@ use crate::tree::Operator;
 use crate::ty::Ty;
 
 typed_methods! { Numbers, Value, l -> ty;
-    cast | from | into | from_f32 | from_f64 | to_f32 | to_f64 (x: Value) => convert(l, x, ty, |x, to| cast(x, to));
+    cast | from | into | from_f32 | from_f64 | to_f32 | to_f64 (x: Value) => convert(l, x, ty, cast);
     from_bits (x: Value) => convert(l, x, ty, |x, to| x.bits_as(to));
     default () => {
         let zero = l.value_type(ty);
