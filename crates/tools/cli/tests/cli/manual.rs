@@ -9,6 +9,7 @@
 //! | `sh developer` | Builds Scoria itself, so it is not run from inside that build |
 //! | `LANGUAGE file=NAME` | Is saved under that name for the page's commands |
 //! | `LANGUAGE from=PATH` | Is lines of that file of the repository, in order, which a test of its own runs |
+//! | `rust doctest` | Is run by the crate that includes the page in its documentation tests |
 //! | `text`, `json` | Shows output |
 
 #![cfg(unix)]
@@ -47,7 +48,7 @@ impl Page {
         fs::copy(repository().join("examples/plasma.frag"), folder.join("examples/plasma.frag")).unwrap();
         for (words, text) in blocks(&fs::read_to_string(repository().join(name)).unwrap()) {
             match (words[0], words.get(1).map(|word| word.split_once('=').unwrap_or((word, "")))) {
-                ("text" | "json", None) | ("sh", Some(("developer", _))) => {}
+                ("text" | "json", None) | ("sh", Some(("developer", _))) | ("rust", Some(("doctest", _))) => {}
                 ("sh", None) => page.script += &format!("{text}\n"),
                 ("sh", Some(("needs", _))) if !with_needs => {}
                 ("sh", Some(("needs", _))) => {
