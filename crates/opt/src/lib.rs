@@ -21,6 +21,7 @@ mod specialize;
 mod split;
 mod strip;
 mod support;
+mod unread_stores;
 mod unroll;
 
 use scoria_ir::Module;
@@ -39,6 +40,7 @@ pub enum Pass {
     Simplify,
     DeadCode,
     Unroll,
+    UnreadStores,
     HoistTables,
     DeadGlobals,
     StripDebug,
@@ -48,7 +50,7 @@ pub enum Pass {
     LowerExits,
 }
 
-const PASS_NAMES: [(Pass, &str); 14] = [
+const PASS_NAMES: [(Pass, &str); 15] = [
     (Pass::Inline, "inline"),
     (Pass::LocalizeGlobals, "localize-globals"),
     (Pass::SplitAggregates, "split-aggregates"),
@@ -56,6 +58,7 @@ const PASS_NAMES: [(Pass, &str); 14] = [
     (Pass::Simplify, "simplify"),
     (Pass::DeadCode, "dead-code"),
     (Pass::Unroll, "unroll"),
+    (Pass::UnreadStores, "unread-stores"),
     (Pass::HoistTables, "hoist-tables"),
     (Pass::DeadGlobals, "dead-globals"),
     (Pass::StripDebug, "strip-debug"),

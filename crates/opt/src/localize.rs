@@ -18,19 +18,11 @@ pub(crate) fn run(module: &mut Module, functions: &[Function], options: &Options
         return;
     }
     let mut variables = Variables::new(module.globals.iter().copied().filter(is_private));
-    for &global in module.globals.iter().filter(|&&global| module.debug_inst(global).is_none()) {
-        module.value_operands(global).for_each(|used| variables.escape(used));
-    }
+    variables.scan_globals(module);
     let mut owners: Vec<Option<Function>> = vec![None; variables.usages.len()];
     for &function in functions {
-        let Some(body) = module[function].body else { continue };
         let runs_once = module.entry_points.iter().any(|entry| entry.function == function);
-        variables.scan(module, body);
-        module[function]
-            .locals
-            .iter()
-            .filter_map(|&local| module.initializer(local))
-            .for_each(|used| variables.escape(used));
+        variables.scan_function(module, function);
         for (usage, owner) in variables.usages.iter_mut().zip(&mut owners) {
             if std::mem::take(&mut usage.is_used) {
                 usage.escapes |= owner.replace(function).is_some() || !runs_once;

@@ -5,7 +5,7 @@ use scoria_ir::{Function, Module};
 use crate::support::{Facts, Fuel, debug_info};
 use crate::{
     Moment, Observer, Options, Pass, Recipe, dead_code, dead_globals, hoist_tables, inline, localize, lower_exits,
-    promote, simplify, specialize, split, strip, unroll,
+    promote, simplify, specialize, split, strip, unread_stores, unroll,
 };
 
 /// Each round can make indices and trip counts constant for the next. Real shaders settle in two or three.
@@ -53,6 +53,10 @@ impl<'a, 'o> Driver<'a, 'o> {
             self.pass(Pass::Simplify);
             is_fresh = self.pass(Pass::DeadCode) | self.pass(Pass::Unroll);
         }
+        if self.pass(Pass::UnreadStores) && self.pass(Pass::DeadCode) {
+            self.pass(Pass::Simplify);
+            self.pass(Pass::DeadCode);
+        }
         self.pass(Pass::HoistTables);
         self.pass(Pass::DeadGlobals);
         self.goal = Recipe::Speed;
@@ -62,7 +66,7 @@ impl<'a, 'o> Driver<'a, 'o> {
     pub(crate) fn pass(&mut self, pass: Pass) -> bool {
         let may_run = match pass {
             Pass::Inline | Pass::SplitAggregates | Pass::Promote | Pass::Simplify | Pass::Unroll => self.fuel.is_left(),
-            Pass::LocalizeGlobals | Pass::DeadCode | Pass::HoistTables | Pass::DeadGlobals => self.fuel.spend(),
+            Pass::LocalizeGlobals | Pass::DeadCode | Pass::UnreadStores | Pass::HoistTables | Pass::DeadGlobals => self.fuel.spend(),
             _ => true,
         };
         if !may_run {
@@ -92,6 +96,7 @@ impl<'a, 'o> Driver<'a, 'o> {
             }),
             Pass::Inline => *functions = inline::run(module, functions, self.goal, fuel),
             Pass::LocalizeGlobals => localize::run(module, functions, self.options),
+            Pass::UnreadStores => made_work = unread_stores::run(module, functions),
             Pass::HoistTables => hoist_tables::run(module, functions),
             Pass::DeadGlobals => dead_globals::run(module, self.options),
             Pass::StripDebug => strip::debug(module, functions),

@@ -1,6 +1,6 @@
 //! How variables are used: the question that comes before moving one or taking it out of memory.
 
-use scoria_ir::{Effect, Item, Module, Operand, Region, Table, Type, TypeKind, Value};
+use scoria_ir::{Effect, Function, Item, Module, Operand, Region, Table, Type, TypeKind, Value};
 use scoria_spirv::{MemoryAccess, Op, StorageClass};
 
 /// Whether `op` makes a pointer into the object that its first operand points to.
@@ -22,6 +22,7 @@ pub(crate) struct Usage {
     pub escapes: bool,
     /// An index into it is not a constant within bounds.
     pub is_indexed: bool,
+    pub is_loaded: bool,
     pub stores: Vec<Value>,
     /// The pointers derived from it, each after its base.
     pub chains: Vec<Value>,
@@ -41,6 +42,7 @@ impl Variables {
             variable,
             escapes: false,
             is_indexed: false,
+            is_loaded: false,
             stores: Vec::new(),
             chains: Vec::new(),
             is_used: false,
@@ -62,6 +64,20 @@ impl Variables {
         if let Some(usage) = self.usage(pointer) {
             usage.escapes = true;
         }
+    }
+
+    /// Records the uses by other globals.
+    pub(crate) fn scan_globals(&mut self, module: &Module) {
+        for &global in module.globals.iter().filter(|&&global| module.debug_inst(global).is_none()) {
+            module.value_operands(global).for_each(|used| self.escape(used));
+        }
+    }
+
+    /// Records the uses by a function's code and by the initializers of its locals.
+    pub(crate) fn scan_function(&mut self, module: &Module, function: Function) {
+        module[function].body.into_iter().for_each(|body| self.scan(module, body));
+        let initializers = module[function].locals.iter().filter_map(|&local| module.initializer(local));
+        initializers.for_each(|used| self.escape(used));
     }
 
     /// Records the uses in `region`.
@@ -94,6 +110,7 @@ impl Variables {
                 usage.chains.push(inst);
                 *self.roots.entry(inst) = number;
             } else if position == 0 && is_plain_access(module, inst) {
+                usage.is_loaded |= op == Op::Load;
                 usage.stores.extend((op == Op::Store).then_some(inst));
             } else {
                 usage.escapes = true;

@@ -64,7 +64,7 @@ fn passes(flag: &str) -> Option<&'static [Pass]> {
         | "loop-invariant-code-motion"
         | "code-sink" => &[Pass::Simplify],
         "eliminate-dead-inserts" | "vector-dce" => &[Pass::Simplify, Pass::DeadCode],
-        "eliminate-dead-code-aggressive" => &[Pass::DeadCode, Pass::DeadGlobals],
+        "eliminate-dead-code-aggressive" => &[Pass::UnreadStores, Pass::DeadCode, Pass::DeadGlobals],
         "eliminate-dead-variables" | "remove-unused-interface-variables" => &[Pass::DeadGlobals],
         "copy-propagate-arrays" => &[Pass::HoistTables],
         "loop-unroll" => &[Pass::Unroll],
