@@ -1,5 +1,6 @@
-#pragma once
 // How a surface reflects light: GGX, with optional anisotropy, sheen and a clear coat.
+#ifndef BRDF_GLSL
+#define BRDF_GLSL
 
 #include "math.glsl"
 
@@ -88,3 +89,5 @@ vec3 reflected(Surface surface, vec3 light) {
 #endif
     return sum;
 }
+
+#endif

@@ -1,5 +1,6 @@
-#pragma once
 // Light from a prefiltered environment.
+#ifndef ENVIRONMENT_GLSL
+#define ENVIRONMENT_GLSL
 
 #include "brdf.glsl"
 
@@ -34,3 +35,5 @@ vec3 environment_light(Surface surface) {
 #endif
     return sum * surface.occlusion;
 }
+
+#endif

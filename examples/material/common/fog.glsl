@@ -1,5 +1,6 @@
-#pragma once
 // Fog that thins with height, and glows towards the sun.
+#ifndef FOG_GLSL
+#define FOG_GLSL
 
 #include "frame.glsl"
 #include "math.glsl"
@@ -12,3 +13,5 @@ vec3 through_fog(vec3 color, vec3 position) {
     float glow = pow(saturate(dot(normalize(ray), frame.sun_direction)), 8.0);
     return mix(frame.sky_color + glow * frame.sun_color, color, exp(-thickness));
 }
+
+#endif

@@ -1,5 +1,6 @@
-#pragma once
 // What every draw of a frame shares.
+#ifndef FRAME_GLSL
+#define FRAME_GLSL
 
 layout(set = 0, binding = 0) uniform Frame {
     vec3 camera_position;
@@ -13,3 +14,5 @@ layout(set = 0, binding = 0) uniform Frame {
     vec3 sky_color;
     vec3 ground_color;
 } frame;
+
+#endif

@@ -1,5 +1,6 @@
-#pragma once
 // Point lights and spot lights.
+#ifndef LIGHTS_GLSL
+#define LIGHTS_GLSL
 
 #include "math.glsl"
 
@@ -28,4 +29,6 @@ vec3 incident(Light light, vec3 position, out vec3 direction) {
     float cone = saturate(dot(light.axis, -direction) * light.cone_scale + light.cone_offset);
     return light.color * square(window * cone) / distance_squared;
 }
+#endif
+
 #endif

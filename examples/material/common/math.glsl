@@ -1,4 +1,5 @@
-#pragma once
+#ifndef MATH_GLSL
+#define MATH_GLSL
 
 const float PI = 3.14159265;
 
@@ -20,3 +21,5 @@ float max_component(vec3 v) {
 float pixel_noise(vec2 pixel) {
     return fract(dot(pixel, vec2(0.75487767, 0.56984029)));
 }
+
+#endif

@@ -1,5 +1,6 @@
-#pragma once
 // The sun's shadows, in cascades.
+#ifndef SHADOWS_GLSL
+#define SHADOWS_GLSL
 
 #include "frame.glsl"
 #include "math.glsl"
@@ -44,3 +45,5 @@ float sun_visibility(vec3 position, vec3 normal) {
     float fade = smoothstep(0.9 * shadows.far_depths.w, shadows.far_depths.w, depth);
     return mix(shadow_at(place.xyz / place.w, float(cascade)), 1.0, fade);
 }
+
+#endif

@@ -1,5 +1,6 @@
-#pragma once
 // From radiance to the values of an 8-bit sRGB target.
+#ifndef TONE_MAP_GLSL
+#define TONE_MAP_GLSL
 
 #include "math.glsl"
 
@@ -14,3 +15,5 @@ vec3 for_display(vec3 color, vec2 pixel) {
     color *= (1.0 + luminance / square(WHITE_POINT)) / (1.0 + luminance);
     return to_srgb(saturate(color)) + (pixel_noise(pixel) - 0.5) / 255.0;
 }
+
+#endif

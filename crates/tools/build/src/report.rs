@@ -39,6 +39,12 @@ pub enum Event<'a> {
         permutations: usize,
         to_compile: usize,
     },
+    /// A farm has finished, having run some batches and served the others from its cache.
+    Farm {
+        executed: usize,
+        cached: usize,
+        retries: usize,
+    },
     /// Something that the user should know, and that does not fail the build.
     Notice {
         message: &'a str,

@@ -35,6 +35,9 @@ impl Display {
             Event::Pending { shader, permutations, to_compile } => {
                 self.say(&format!("{shader}: {to_compile} to compile, for {}\n", counted(permutations, "permutation")));
             }
+            Event::Farm { executed, cached, retries } => {
+                self.say(&format!("Farm: {executed} executed, {cached} from its cache, {retries} tried again\n"));
+            }
             Event::Notice { message } => self.say(&format!("note: {message}\n")),
         }
     }

@@ -2,6 +2,8 @@
 
 mod display;
 mod recipe;
+#[cfg(feature = "remote")]
+mod remote;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -47,6 +49,9 @@ pub(super) struct Args {
     /// Compile the batch in this folder, as a farm's worker does.
     #[arg(long, hide = true)]
     worker: bool,
+    #[cfg(feature = "remote")]
+    #[command(flatten)]
+    remote: remote::RemoteArgs,
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
@@ -108,16 +113,23 @@ impl Args {
     fn build(&self) -> Outcome<(bool, Inputs)> {
         let display = Display::new(self.json);
         let manifest = if self.manifest.is_dir() { &self.manifest.join("scoria.toml") } else { &self.manifest };
+        let compilers = vec![executable()?];
+        #[cfg(feature = "remote")]
+        let remote = self.remote.farm(&compilers[0], &display).map_err(failure)?;
+        #[cfg(feature = "remote")]
+        let (farm, compilers) = (remote.as_ref().map(|farm| farm as _), [compilers, self.remote.compilers()].concat());
+        #[cfg(not(feature = "remote"))]
+        let farm = None;
         let (result, inputs) = scoria_build::build(&Config {
             manifest,
             output: self.output.as_deref(),
             cache: &self.cache()?,
             cache_limit: self.cache_size,
-            compilers: &[executable()?],
+            compilers: &compilers,
             threads: self.jobs.map(NonZero::get),
             is_dry_run: self.dry_run,
             toolchain: &Compile,
-            farm: None,
+            farm,
             observer: &|event| display.event(event),
         });
         match &result {

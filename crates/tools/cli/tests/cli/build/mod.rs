@@ -2,6 +2,8 @@
 
 mod cache;
 mod failures;
+#[cfg(feature = "remote")]
+mod farm;
 mod output;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,102 @@
+//! Builds on real Remote Execution servers, which `.ci/farm` starts.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::Project;
+
+/// It stops when its standard input closes.
+struct Farm {
+    script: Child,
+    address: String,
+    logs: String,
+}
+
+impl Farm {
+    /// Each line of input then kills the first worker.
+    fn start(kind: &str) -> Self {
+        let shell =
+            r#"echo "$SCORIA_FARM $SCORIA_FARM_LOGS"; while read; do kill -KILL -- "-${SCORIA_FARM_WORKERS% *}"; done"#;
+        let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../.ci/farm"));
+        let mut script =
+            script.args([kind, "bash", "-c", shell]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(script.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let line = lines.find(|line| line.starts_with("grpc://")).expect("the farm starts");
+        let (address, logs) = line.split_once(' ').unwrap();
+        Self { script, address: address.into(), logs: logs.into() }
+    }
+}
+
+impl Drop for Farm {
+    fn drop(&mut self) {
+        _ = self.script.wait();
+    }
+}
+
+/// How many actions were executed, and how many were cached.
+fn actions(events: &[Value]) -> Value {
+    let farm = events.iter().find(|event| event["event"] == "farm").unwrap_or_else(|| panic!("{events:#?}"));
+    json!([farm["executed"], farm["cached"]])
+}
+
+#[test]
+#[ignore = "needs buildbox, which .ci/farm installs"]
+fn a_farm_gives_the_same_bytes_and_then_serves_them_from_its_cache() {
+    let farm = Farm::start("node");
+    let flags = ["--remote", &farm.address, "--remote-batch", "4"];
+    for expected in [json!([2, 0]), json!([0, 2])] {
+        let project = Project::in_format("pack");
+        project.edit("scoria.toml", "*.comp\"", "*.comp\"\ndebug = true");
+        let (code, events) = project.events(&flags);
+        assert_eq!((code, actions(&events)), (0, expected));
+        assert!(project.output() == project.clean_output());
+        assert_eq!(project.build(&[]), (0, 0));
+    }
+
+    let (remote, local) = (Project::new(), Project::new());
+    [&remote, &local].iter().for_each(|project| project.edit("common/fog.glsl", "gl_FragCoord", "depth"));
+    let errors = local.fail(&[]);
+    assert!(remote.fail(&flags).contains(errors.split("Slowest").next().unwrap()) && remote.output() == local.output());
+
+    remote.write("other", "#!/bin/sh\necho no such library >&2; exit 3");
+    let report = remote.fail(&[&flags[..], &["--remote-compiler", "other"]].concat());
+    assert!(report.contains("the exit code 3: no such library"), "{report}");
+}
+
+#[test]
+#[ignore = "needs BuildGrid, which .ci/farm installs"]
+fn a_grid_finishes_when_a_worker_is_killed() {
+    let (mut grid, project) = (Farm::start("grid"), Project::new());
+    let mut build = project.command(&["--remote", &grid.address, "--remote-batch", "1"]).spawn().unwrap();
+    let log = || fs::read_to_string(format!("{}/worker-1.log", grid.logs)).unwrap();
+    let start = Instant::now();
+    while !log().contains("took") {
+        assert!(build.try_wait().unwrap().is_none() && start.elapsed() < Duration::from_secs(300));
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    writeln!(grid.script.stdin.as_mut().unwrap()).unwrap();
+    assert!(build.wait().unwrap().success());
+    assert!(log().matches("took").count() > log().matches("finished").count(), "it died with an action in hand");
+    assert!(project.output() == project.clean_output());
+}
+
+#[test]
+fn an_unreachable_farm_is_reported_and_the_build_is_local_if_asked() {
+    // A port of ours at which nothing can be reached.
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("grpc://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+
+    let project = Project::new();
+    assert!(project.fail(&["--remote", &address]).starts_with(&format!("error: cannot use the farm at {address}: ")));
+    assert!(!project.path("out/index.json").exists());
+    let (code, events) = project.events(&["--remote", &address, "--remote-fallback"]);
+    assert!(
+        code == 0 && events.iter().any(|it| it["message"].as_str().is_some_and(|it| it.ends_with("the rest here")))
+    );
+    assert!(project.output() == project.clean_output());
+}

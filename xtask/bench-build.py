@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""Times `scoria build` beside glslc under `xargs -P`, in one run and on every core, and prints a table."""
+
+import argparse
+import filecmp
+import json
+import os
+import random
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+import time
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+EXAMPLE: Path = Path(__file__).resolve().parent.parent / "examples/material"
+CORES: int = len(os.sched_getaffinity(0))
+
+
+@dataclass
+class Build:
+    seconds: float
+    mebibytes: int
+    summary: dict[str, int]
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{self.summary[key]} {key}" for key in ("permutations", "preprocessed", "compiled"))
+        return f"{self.seconds:.3f} s, {self.mebibytes} MiB; {counts}"
+
+
+def build(scoria: str, project: Path, *flags: str) -> Build:
+    start = time.perf_counter()
+    command = [scoria, "build", project, "--cache", project / "cache", "--json", *flags]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE)
+    last_event = process.stdout.read().splitlines()[-1]
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, last_event
+    return Build(time.perf_counter() - start, usage.ru_maxrss >> 10, json.loads(last_event))
+
+
+def xargs(program: list[str], jobs: list[list[str]], folder: Path) -> float:
+    """The seconds that the jobs take. Their outputs are numbered files in the folder."""
+    folder.mkdir()
+    lines = "".join(shlex.join([*job, "-o", f"{folder}/{index}"]) + "\n" for index, job in enumerate(jobs))
+    start = time.perf_counter()
+    subprocess.run(["xargs", "-P", str(CORES), "-L", "1", *program], input=lines, text=True, check=True)
+    return time.perf_counter() - start
+
+
+def row(title: str, figures: object, ratio: float | None = None) -> None:
+    print(f"| {title} | {figures} | {'' if ratio is None else f'{ratio:.1f}'} |", flush=True)
+
+
+def material(folder: Path, switches: int, output_format: str = "pack") -> Path:
+    """A copy of the example in which only that many switches vary, and the others are on."""
+    shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns("build"))
+    text = (folder / "scoria.toml").read_text().replace('"pack"', f'"{output_format}"')
+    fixed = ["BASE_COLOR_MAP", "FOG", "SHEEN", "TONE_MAP", "ENVIRONMENT", "CLEARCOAT", "SURFACE_MAP"]
+    for name in fixed[: text.count("[0, 1]") - switches]:
+        text = text.replace(f"{name} = [0, 1]", f"{name} = [1]")
+    (folder / "scoria.toml").write_text(text)
+    return folder
+
+
+def time_material(args: argparse.Namespace, scratch: Path) -> None:
+    project = material(scratch / "material", args.switches)
+    switches = tomllib.loads((project / "scoria.toml").read_text())["shader"][0]["permutations"]
+    flags = ["-O", "--target-env=vulkan1.2", f"-I{project}/common", "-DMAX_LIGHTS=64", f"{project}/material.frag"]
+    choose = random.Random(1).choice
+    jobs = [flags + [f"-D{name}={choose(values)}" for name, values in switches.items()] for _ in range(args.sample)]
+    peer = xargs([args.glslc], jobs, scratch / "sample") / len(jobs)
+    row(f"glslc on {len(jobs)} random permutations", f"{1 / peer:.1f} a second")
+
+    for output_format in ("pack", "files"):
+        shutil.rmtree(project)
+        material(project, args.switches, output_format)
+        cold = build(args.scoria, project)
+        row(f"Cold, as {output_format}; over glslc's rate", cold, peer * cold.summary["permutations"] / cold.seconds)
+        again = build(args.scoria, project)
+        row("Nothing changed; the cold time over it", again, cold.seconds / again.seconds)
+        header = project / "common/shadows.glsl"
+        header.write_text(header.read_text().replace("SHADOW_TAPS = 12", "SHADOW_TAPS = 16"))
+        row("After an edit to soft shadows", build(args.scoria, project))
+    shutil.rmtree(project)
+
+
+def time_scaling(args: argparse.Namespace, scratch: Path) -> None:
+    counts = sorted({1, max(CORES // 2, 1), CORES})
+    projects = [material(scratch / f"threads-{count}", args.scaling_switches) for count in counts]
+    builds = [build(args.scoria, project, f"--jobs={count}") for project, count in zip(projects, counts)]
+    for count, project, done in zip(counts, projects, builds):
+        for name in ("build/shaders.pack", "build/index.json"):
+            assert filecmp.cmp(projects[0] / name, project / name, shallow=False)
+        row(f"Threads: {count}, with the same bytes; over one's rate", done, builds[0].seconds / done.seconds)
+
+
+def shader_table(index: int, job: list[str]) -> str:
+    keys: dict[str, object] = {"name": str(index), "source": job[-1]}
+    for flag in job[:-1]:
+        if flag[:2] in ("-D", "-I"):
+            keys.setdefault("defines" if flag[1] == "D" else "include", []).append(flag[2:])
+        elif flag == "-O":
+            keys["optimize"] = "speed"
+        else:
+            key, value = re.fullmatch("(?:-fshader-|--)(stage|target-env)=(.*)", flag).groups()
+            keys[key] = value
+    return "[[shader]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+
+
+def time_jobs(args: argparse.Namespace, scratch: Path) -> None:
+    jobs = [shlex.split(line)[1:] for line in args.jobs.read_text().splitlines()]
+    project = scratch / "jobs"
+    project.mkdir()
+    (project / "scoria.toml").write_text("".join(shader_table(index, job) for index, job in enumerate(jobs)))
+    cold = build(args.scoria, project)
+    xargs([args.scoria, "glslc"], jobs, scratch / "face")
+    for index in range(len(jobs)):
+        assert filecmp.cmp(scratch / f"face/{index}", project / f"build/shaders/{index}.spv", shallow=False), index
+    sample = jobs[:: args.every]
+    peer = xargs([args.glslc], sample, scratch / "peer") / len(sample)
+    row(f"glslc on {len(sample)} of the {len(jobs)} jobs", f"{1 / peer:.1f} a second")
+    row("The jobs as a manifest, with the bytes of `scoria glslc`", cold, peer * len(jobs) / cold.seconds)
+
+
+def main() -> None:
+    parts = {"material": time_material, "scaling": time_scaling, "jobs": time_jobs}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--scoria", default="target/release/scoria")
+    parser.add_argument("--glslc", default=os.path.join(os.environ.get("REFERENCE_BIN", ""), "glslc"))
+    parser.add_argument("--switches", type=int, default=17, choices=range(10, 18), help="how many vary")
+    parser.add_argument("--scaling-switches", type=int, default=15, choices=range(10, 18))
+    parser.add_argument("--sample", type=int, default=320, help="how many permutations glslc compiles")
+    parser.add_argument("--jobs", type=Path, help="a file with one glslc command line on each line, its source last")
+    parser.add_argument("--every", type=int, default=1, help="give glslc only one of the jobs in this many")
+    args = parser.parse_args()
+    print(f"{CORES} cores\n\n| Run | Figures | Ratio |\n|---|---|---|")
+    for part in args.parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[part](args, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
