@@ -15,6 +15,7 @@ if ! ldconfig -p | grep libvulkan.so.1 >/dev/null || ! ldconfig -p | grep libEGL
   apt-get install -qq --yes --no-install-recommends libvulkan1 xvfb xauth libx11-6 libegl1 libegl-mesa0 libgl1-mesa-dri clang-19 \
     cmake meson ninja-build make
 fi
+"$(dirname "${BASH_SOURCE[0]}")/farm" install
 export REFERENCE_BIN=$tools/compilers/bin
 export VK_DRIVER_FILES=$tools/vulkan/share/vulkan/icd.d/lvp_icd.$(uname -m).json
 export VK_ADD_LAYER_PATH=$tools/vulkan/share/vulkan/explicit_layer.d

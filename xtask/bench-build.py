@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Times `scoria build` beside glslc under `xargs -P`, in one run and on every core, and prints a table."""
+"""Times `scoria build` beside glslc under `xargs -P`, in one run and on every core, and prints a table.
+
+The part `farm` runs under `.ci/farm node` or `.ci/farm grid`. With the second, it kills one of the workers.
+"""
 
 import argparse
 import filecmp
@@ -9,8 +12,10 @@ import random
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import tempfile
+import threading
 import time
 import tomllib
 from dataclasses import dataclass
@@ -23,22 +28,29 @@ CORES: int = len(os.sched_getaffinity(0))
 @dataclass
 class Build:
     seconds: float
+    cpu_seconds: float
     mebibytes: int
     summary: dict[str, int]
 
     def __str__(self) -> str:
         counts = ", ".join(f"{self.summary[key]} {key}" for key in ("permutations", "preprocessed", "compiled"))
-        return f"{self.seconds:.3f} s, {self.mebibytes} MiB; {counts}"
+        return f"{self.seconds:.3f} s, {self.cpu_seconds:.2f} s of CPU, {self.mebibytes} MiB; {counts}"
 
 
 def build(scoria: str, project: Path, *flags: str) -> Build:
     start = time.perf_counter()
     command = [scoria, "build", project, "--cache", project / "cache", "--json", *flags]
     process = subprocess.Popen(command, stdout=subprocess.PIPE)
-    last_event = process.stdout.read().splitlines()[-1]
+    events = process.stdout.read().splitlines()
     _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, last_event
-    return Build(time.perf_counter() - start, usage.ru_maxrss >> 10, json.loads(last_event))
+    seconds = time.perf_counter() - start
+    assert status == 0, events[-2:]
+    return Build(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10, json.loads(events[-1]))
+
+
+def assert_same_output(one: Path, other: Path) -> None:
+    for name in ("build/shaders.pack", "build/index.json"):
+        assert filecmp.cmp(one / name, other / name, shallow=False), name
 
 
 def xargs(program: list[str], jobs: list[list[str]], folder: Path) -> float:
@@ -58,9 +70,7 @@ def material(folder: Path, switches: int, output_format: str = "pack") -> Path:
     """A copy of the example in which only that many switches vary, and the others are on."""
     shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns("build"))
     text = (folder / "scoria.toml").read_text().replace('"pack"', f'"{output_format}"')
-    fixed = ["BASE_COLOR_MAP", "FOG", "SHEEN", "TONE_MAP", "ENVIRONMENT", "CLEARCOAT", "SURFACE_MAP"]
-    for name in fixed[: text.count("[0, 1]") - switches]:
-        text = text.replace(f"{name} = [0, 1]", f"{name} = [1]")
+    text = text.replace("[0, 1]", "[1]", text.count("[0, 1]") - switches)
     (folder / "scoria.toml").write_text(text)
     return folder
 
@@ -74,7 +84,7 @@ def time_material(args: argparse.Namespace, scratch: Path) -> None:
     peer = xargs([args.glslc], jobs, scratch / "sample") / len(jobs)
     row(f"glslc on {len(jobs)} random permutations", f"{1 / peer:.1f} a second")
 
-    for output_format in ("pack", "files"):
+    for output_format in args.formats:
         shutil.rmtree(project)
         material(project, args.switches, output_format)
         cold = build(args.scoria, project)
@@ -92,9 +102,39 @@ def time_scaling(args: argparse.Namespace, scratch: Path) -> None:
     projects = [material(scratch / f"threads-{count}", args.scaling_switches) for count in counts]
     builds = [build(args.scoria, project, f"--jobs={count}") for project, count in zip(projects, counts)]
     for count, project, done in zip(counts, projects, builds):
-        for name in ("build/shaders.pack", "build/index.json"):
-            assert filecmp.cmp(projects[0] / name, project / name, shallow=False)
+        assert_same_output(projects[0], project)
         row(f"Threads: {count}, with the same bytes; over one's rate", done, builds[0].seconds / done.seconds)
+
+
+def kill_a_busy_worker() -> None:
+    log = Path(os.environ["SCORIA_FARM_LOGS"], "worker-1.log")
+    earlier = log.read_text().count("took")
+    while log.read_text().count("took") == earlier:
+        time.sleep(0.01)
+    os.killpg(int(os.environ["SCORIA_FARM_WORKERS"].split()[0]), signal.SIGKILL)
+
+
+def time_farm(args: argparse.Namespace, scratch: Path) -> None:
+    def remote_build(title: str, switches: int, *flags: str) -> Build:
+        local, remote = scratch / f"local-{switches}", material(scratch / title, switches)
+        if not local.exists():
+            row("Locally", build(args.scoria, material(local, switches)))
+        done = build(args.scoria, remote, "--remote", os.environ["SCORIA_FARM"], *flags)
+        assert_same_output(local, remote)
+        row(f"{title}, with the same bytes", done)
+        return done
+
+    remote_build("One action, which sends the compiler", 1)
+    for title in ("Executed", "From the action cache"):
+        done = remote_build(f"{title}, one compile at a time", 4, "--remote-batch=1", "--remote-jobs=1")
+        row("For each action", f"{done.seconds / done.summary['compiled']:.3f} s")
+    for title in ("Executed", "From the action cache"):
+        remote_build(f"{title}, in batches", args.farm_switches)
+    if "SCORIA_FARM_WORKERS" in os.environ:
+        threading.Thread(target=kill_a_busy_worker, daemon=True).start()
+        remote_build("With a worker killed", args.farm_switches, "--remote-batch=500")
+        log = Path(os.environ["SCORIA_FARM_LOGS"], "worker-1.log").read_text()
+        assert log.count("took") > log.count("finished"), "it died with an action in hand"
 
 
 def shader_table(index: int, job: list[str]) -> str:
@@ -126,13 +166,15 @@ def time_jobs(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {"material": time_material, "scaling": time_scaling, "jobs": time_jobs}
+    parts = {"material": time_material, "scaling": time_scaling, "jobs": time_jobs, "farm": time_farm}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--scoria", default="target/release/scoria")
     parser.add_argument("--glslc", default=os.path.join(os.environ.get("REFERENCE_BIN", ""), "glslc"))
-    parser.add_argument("--switches", type=int, default=17, choices=range(10, 18), help="how many vary")
-    parser.add_argument("--scaling-switches", type=int, default=15, choices=range(10, 18))
+    parser.add_argument("--switches", type=int, default=17, help="how many of the 17 vary")
+    parser.add_argument("--formats", nargs="+", default=["pack", "files"])
+    parser.add_argument("--scaling-switches", type=int, default=15)
+    parser.add_argument("--farm-switches", type=int, default=13)
     parser.add_argument("--sample", type=int, default=320, help="how many permutations glslc compiles")
     parser.add_argument("--jobs", type=Path, help="a file with one glslc command line on each line, its source last")
     parser.add_argument("--every", type=int, default=1, help="give glslc only one of the jobs in this many")

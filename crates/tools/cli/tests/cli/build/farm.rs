@@ -1,9 +1,7 @@
-//! Builds on real Remote Execution servers, which `.ci/farm` starts.
+//! Builds on a real Remote Execution server, which `.ci/farm` starts.
 
-use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -13,21 +11,16 @@ use super::Project;
 struct Farm {
     script: Child,
     address: String,
-    logs: String,
 }
 
 impl Farm {
-    /// Each line of input then kills the first worker.
-    fn start(kind: &str) -> Self {
-        let shell =
-            r#"echo "$SCORIA_FARM $SCORIA_FARM_LOGS"; while read; do kill -KILL -- "-${SCORIA_FARM_WORKERS% *}"; done"#;
+    fn start() -> Self {
         let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../.ci/farm"));
-        let mut script =
-            script.args([kind, "bash", "-c", shell]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        script.args(["node", "sh", "-c", "echo $SCORIA_FARM; cat"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut script = script.spawn().unwrap();
         let mut lines = BufReader::new(script.stdout.take().unwrap()).lines().map(Result::unwrap);
-        let line = lines.find(|line| line.starts_with("grpc://")).expect("the farm starts");
-        let (address, logs) = line.split_once(' ').unwrap();
-        Self { script, address: address.into(), logs: logs.into() }
+        let address = lines.find(|line| line.starts_with("grpc://")).expect("the farm starts");
+        Self { script, address }
     }
 }
 
@@ -46,7 +39,7 @@ fn actions(events: &[Value]) -> Value {
 #[test]
 #[ignore = "needs buildbox, which .ci/farm installs"]
 fn a_farm_gives_the_same_bytes_and_then_serves_them_from_its_cache() {
-    let farm = Farm::start("node");
+    let farm = Farm::start();
     let flags = ["--remote", &farm.address, "--remote-batch", "4"];
     for expected in [json!([2, 0]), json!([0, 2])] {
         let project = Project::in_format("pack");
@@ -65,23 +58,12 @@ fn a_farm_gives_the_same_bytes_and_then_serves_them_from_its_cache() {
     remote.write("other", "#!/bin/sh\necho no such library >&2; exit 3");
     let report = remote.fail(&[&flags[..], &["--remote-compiler", "other"]].concat());
     assert!(report.contains("the exit code 3: no such library"), "{report}");
-}
 
-#[test]
-#[ignore = "needs BuildGrid, which .ci/farm installs"]
-fn a_grid_finishes_when_a_worker_is_killed() {
-    let (mut grid, project) = (Farm::start("grid"), Project::new());
-    let mut build = project.command(&["--remote", &grid.address, "--remote-batch", "1"]).spawn().unwrap();
-    let log = || fs::read_to_string(format!("{}/worker-1.log", grid.logs)).unwrap();
-    let start = Instant::now();
-    while !log().contains("took") {
-        assert!(build.try_wait().unwrap().is_none() && start.elapsed() < Duration::from_secs(300));
-        std::thread::sleep(Duration::from_millis(10));
+    let manual = super::manual::project();
+    for command in super::manual::commands().filter(|command| command.contains("--remote")) {
+        super::manual::run(&manual, &command.replace("grpc://HOST:PORT", &farm.address));
     }
-    writeln!(grid.script.stdin.as_mut().unwrap()).unwrap();
-    assert!(build.wait().unwrap().success());
-    assert!(log().matches("took").count() > log().matches("finished").count(), "it died with an action in hand");
-    assert!(project.output() == project.clean_output());
+    assert!(manual.path("build/shaders/index.json").exists());
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod cache;
 mod failures;
 #[cfg(feature = "remote")]
 mod farm;
+mod manual;
 mod output;
 
 use std::collections::BTreeMap;
