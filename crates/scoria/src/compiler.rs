@@ -68,6 +68,12 @@ impl<'a> Compiler<'a> {
         Self { observer: Some(observer), ..self }
     }
 
+    /// Always an error, since neither of the cargo features `glsl` and `hlsl` is on.
+    #[cfg(not(any(feature = "glsl", feature = "hlsl")))]
+    pub fn compile(&mut self, _source: &crate::Source) -> Result<Compiled, Error> {
+        Err(Error::message("this needs the cargo feature `glsl` or `hlsl` of the crate `scoria`"))
+    }
+
     /// Specializes, optimizes, strips and validates a module, as far as the options ask.
     ///
     /// The module keeps its version, bindings and locations: options about source have no effect.

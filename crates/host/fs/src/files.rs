@@ -14,6 +14,7 @@ use crate::search;
 /// would: with backslashes between its parts, and in any letter case.
 #[derive(Debug)]
 pub struct Files {
+    root: PathBuf,
     folders: Vec<PathBuf>,
     searches_outer_folders: bool,
     entries: Vec<Entry>,
@@ -33,13 +34,19 @@ impl Files {
     /// Takes the search folders, as `-I` gives them.
     pub fn new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         let folders = folders.into_iter().map(Into::into).collect();
-        Self { folders, searches_outer_folders: false, entries: Vec::new(), buffer: Vec::new() }
+        Self { root: PathBuf::new(), folders, searches_outer_folders: false, entries: Vec::new(), buffer: Vec::new() }
     }
 
     /// Makes `#include "name"` also look beside each file further out, before the search folders, as glslang does.
     #[must_use]
     pub fn searching_outer_folders(self) -> Self {
         Self { searches_outer_folders: true, ..self }
+    }
+
+    /// Makes relative paths start from `root`, not from the working folder. Names and [`Self::paths`] leave it out.
+    #[must_use]
+    pub fn relative_to(self, root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), ..self }
     }
 
     /// Reads a file. Its path is its name.
@@ -65,12 +72,13 @@ impl Files {
         }
         self.buffer.clear();
         self.buffer.reserve(120 << 10);
-        search::read(path, &mut self.buffer)?;
+        search::read(&self.root.join(path), &mut self.buffer)?;
         let source = Source::new(&path.to_string_lossy(), &self.buffer);
 
         // One file can be reached by several paths. Equal texts are rare, so the system is seldom asked.
+        let real = |path: &Path| fs::canonicalize(self.root.join(path));
         for known in self.entries.iter().filter(|entry| entry.source.text() == source.text()) {
-            if fs::canonicalize(&known.path).is_ok_and(|real| fs::canonicalize(path).is_ok_and(|other| other == real)) {
+            if real(&known.path).is_ok_and(|known| real(path).is_ok_and(|path| path == known)) {
                 return Ok(known.source.clone());
             }
         }
@@ -96,6 +104,6 @@ impl Files {
 impl Includer for Files {
     fn include(&mut self, include: Include<'_>) -> Result<Source, String> {
         let from = self.entries.iter().position(|entry| entry.source.name() == include.from);
-        search::find(include, Path::new(""), self.search_path(include, from), |path| self.load(path, from))
+        search::find(include, &self.root.clone(), self.search_path(include, from), |path| self.load(path, from))
     }
 }

@@ -11,14 +11,18 @@
 //! std::fs::write("sky.spv.d", scoria_fs::depfile("sky.spv", files.paths()))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! In a `build.rs`, [`BuildScript`] does that and tells Cargo.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod build_script;
 mod depfile;
 mod files;
 #[doc(hidden)]
 pub mod search;
 
+pub use build_script::BuildScript;
 pub use depfile::depfile;
 pub use files::Files;

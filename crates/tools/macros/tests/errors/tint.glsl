@@ -1,0 +1,1 @@
+vec4 tint() { return vec3(1.0); }
