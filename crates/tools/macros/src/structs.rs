@@ -177,7 +177,7 @@ impl Writer<'_> {
         }
         let name = self.names.claim(&key.0);
         // Only packing keeps Rust from rounding the size up.
-        let packing = (size % alignment != 0).then(|| 1 << size.trailing_zeros());
+        let packing = (!size.is_multiple_of(alignment)).then(|| 1 << size.trailing_zeros());
         self.items.extend(declaration(&name, &fields, packing, self.derives));
         let zero = quote!(<#name as ::core::default::Default>::default());
         let ty = RustType { name: quote!(#name), zero, size, alignment: packing.unwrap_or(alignment) };
