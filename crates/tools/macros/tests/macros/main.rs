@@ -20,10 +20,8 @@ impl Workspace {
         let workspace = Self { folder: tempfile::tempdir().unwrap(), checkout, target };
         workspace.append("Cargo.toml", "[workspace]\nresolver = '3'\nmembers = ['blur', 'layouts', 'ash']");
         workspace.append("Cargo.lock", &workspace.stored("Cargo.lock"));
-        // Each block of code starts with a comment that names its file.
         for block in workspace.stored("docs/rust.md").split("```").skip(1).step_by(2) {
-            let code = block.split_once('\n').unwrap().1;
-            let name = code.lines().next().unwrap().trim_start_matches(['/', '#', ' ']);
+            let (name, code) = block.split_once(" file=").unwrap().1.split_once('\n').unwrap();
             workspace.append(&format!("blur/{name}"), code);
         }
         for (from, to) in [("crates/tools/macros/tests/layouts", "layouts"), ("examples/ash", "ash")] {

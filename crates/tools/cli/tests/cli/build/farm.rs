@@ -58,12 +58,6 @@ fn a_farm_gives_the_same_bytes_and_then_serves_them_from_its_cache() {
     remote.write("other", "#!/bin/sh\necho no such library >&2; exit 3");
     let report = remote.fail(&[&flags[..], &["--remote-compiler", "other"]].concat());
     assert!(report.contains("the exit code 3: no such library"), "{report}");
-
-    let manual = super::manual::project();
-    for command in super::manual::commands().filter(|command| command.contains("--remote")) {
-        super::manual::run(&manual, &command.replace("grpc://HOST:PORT", &farm.address));
-    }
-    assert!(manual.path("build/shaders/index.json").exists());
 }
 
 #[test]

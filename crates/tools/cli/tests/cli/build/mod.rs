@@ -4,7 +4,6 @@ mod cache;
 mod failures;
 #[cfg(feature = "remote")]
 mod farm;
-mod manual;
 mod output;
 
 use std::collections::BTreeMap;

@@ -200,3 +200,20 @@ fn skip_compares_words() {
     let permutations = project.index()["shaders"][0]["permutations"].take();
     assert_eq!((permutations.as_array().unwrap().len(), &permutations[0]["values"]), (1, &json!([true, "float", 1])));
 }
+
+/// A value's keys at every depth, with only the first item of each list.
+fn shape(value: &Value) -> Value {
+    match value {
+        Value::Object(map) => map.iter().map(|(key, value)| (key.clone(), shape(value))).collect(),
+        Value::Array(items) => items.iter().take(1).map(shape).collect(),
+        _ => Value::Null,
+    }
+}
+
+#[test]
+fn the_index_is_as_the_manual_shows() {
+    let (project, page) = (Project::new(), include_str!("../../../../../../docs/build.md"));
+    project.build(&[]);
+    let shown = page.split("```").find_map(|block| block.strip_prefix("json")).unwrap();
+    assert_eq!(shape(&project.index()), shape(&shown.parse().unwrap()));
+}
