@@ -66,7 +66,9 @@ impl<'a, 'o> Driver<'a, 'o> {
     pub(crate) fn pass(&mut self, pass: Pass) -> bool {
         let may_run = match pass {
             Pass::Inline | Pass::SplitAggregates | Pass::Promote | Pass::Simplify | Pass::Unroll => self.fuel.is_left(),
-            Pass::LocalizeGlobals | Pass::DeadCode | Pass::UnreadStores | Pass::HoistTables | Pass::DeadGlobals => self.fuel.spend(),
+            Pass::LocalizeGlobals | Pass::DeadCode | Pass::UnreadStores | Pass::HoistTables | Pass::DeadGlobals => {
+                self.fuel.spend()
+            }
             _ => true,
         };
         if !may_run {

@@ -46,13 +46,15 @@ pub fn fingerprint(compiler: &mut Compiler<'_>, source: &Source) -> Result<Vec<u
 
 /// The stage that a source's `#pragma shader_stage(…)` names, whatever its name and the options say.
 pub fn declared_stage(compiler: &mut Compiler<'_>, source: &Source) -> Result<Option<Stage>, Error> {
-    let options = compiler.options;
+    let (options, assumed) = (compiler.options, compiler.options.stage);
     match compiler.language(source)? {
         _ if !mentions(source, "shader_stage") && !mentions(source, "include") => Ok(None),
-        Language::Hlsl => compiler.declared_stage(source, HLSL, &Hlsl::new(&front_options(options, None, &[]))),
-        Language::Glsl => {
-            compiler.declared_stage(source, GLSL, &Glsl::new(front_stage(Stage::Vertex), client(options)?))
-        }
+        Language::Hlsl => compiler.declared_stage(source, HLSL, &Hlsl::new(&front_options(options, assumed, &[]))),
+        Language::Glsl => compiler.declared_stage(
+            source,
+            GLSL,
+            &Glsl::new(front_stage(assumed.unwrap_or(Stage::Vertex)), client(options)?),
+        ),
     }
 }
 

@@ -1,14 +1,15 @@
-//! What the `scoria` command and the C library share: how they stand in for glslang and shaderc, and what they tell a
-//! host of a translation.
+//! What the `scoria` command and the C library share: how they stand in for glslang and shaderc, and the flags and
+//! reports of a translation.
 //!
 //! This crate is internal to Scoria: its interface may change in any release.
 
 #![forbid(unsafe_code)]
 
-pub mod reports;
+mod reports;
 pub mod shaderc;
+pub mod translate;
 
-use scoria::{Diagnostic, HlslConventions, Module, Options, Target};
+use scoria::{Diagnostic, Error, HlslConventions, Module, Options, Severity, Target};
 
 /// Options with which HLSL is compiled as glslang does it.
 pub fn glslang_options() -> Options {
@@ -28,6 +29,11 @@ pub fn shift_by_register(options: &mut Options, is_on: bool) {
 pub fn target_of(module: &Module) -> Target {
     let (major, minor) = module.version();
     Target::VULKAN_1_0.with_spirv(major, minor).unwrap_or(Target::VULKAN_1_4)
+}
+
+/// An error with no place, for a fault of files, streams or flags.
+pub fn plain_error(message: impl Into<String>) -> Error {
+    Diagnostic::new(Severity::Error, message).into()
 }
 
 /// The message on one line, with its VUID and its help.

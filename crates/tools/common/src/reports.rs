@@ -3,7 +3,7 @@
 use scoria::{Glsl, Hlsl, Msl, MslBinding};
 use serde_json::{Value, json};
 
-pub fn glsl(glsl: &Glsl) -> Value {
+pub(crate) fn glsl(glsl: &Glsl) -> Value {
     let bindings = glsl.bindings.iter().map(|found| {
         let ((set, binding), (sampler_set, sampler_binding)) = (found.descriptor.unzip(), found.sampler.unzip());
         without_nulls(json!({
@@ -14,7 +14,7 @@ pub fn glsl(glsl: &Glsl) -> Value {
     json!({ "bindings": bindings.collect::<Value>() })
 }
 
-pub fn hlsl(hlsl: &Hlsl) -> Value {
+pub(crate) fn hlsl(hlsl: &Hlsl) -> Value {
     let bindings = hlsl.bindings.iter().map(|found| {
         let ((set, binding), register) = (found.descriptor.unzip(), format!("{}{}", found.class, found.register));
         without_nulls(
@@ -24,7 +24,7 @@ pub fn hlsl(hlsl: &Hlsl) -> Value {
     json!({ "bindings": bindings.collect::<Value>() })
 }
 
-pub fn metal(msl: &Msl) -> Value {
+pub(crate) fn metal(msl: &Msl) -> Value {
     let bindings =
         |is_used: bool| msl.bindings.iter().filter(|it| it.is_used == is_used).map(metal_binding).collect::<Value>();
     json!({

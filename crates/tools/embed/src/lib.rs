@@ -25,6 +25,14 @@ pub fn shared_library(dependency: TokenStream) -> TokenStream {
     expression.parse().expect("the path is quoted")
 }
 
+/// An `Option<&str>` with the folder in which the named dependency's libraries are built. One must be an `rlib`.
+#[proc_macro]
+pub fn library_folder(dependency: TokenStream) -> TokenStream {
+    let folder = rlib(&dependency.to_string()).and_then(|rlib| Some(rlib.parent()?.display().to_string()));
+    let expression = folder.map_or("None::<&str>".to_owned(), |folder| format!("Some({folder:?})"));
+    expression.parse().expect("the path is quoted")
+}
+
 /// The path in the compiler's argument `--extern NAME=PATH`. Long command lines come in a file, as `@FILE`.
 fn rlib(dependency: &str) -> Option<PathBuf> {
     let expand = |argument: String| {

@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use scoria::{Compiler, DebugInfo, Diagnostic, Error, Module, Optimization, Options, PipelineLayout, Target};
+use scoria::{Compiler, DebugInfo, Diagnostic, Error, Module, Optimization, Options, PipelineLayout, Source, Target};
+use scoria_common::translate::{Destination, Request, TranslateArgs};
 use serde_json::{Map, Value};
 
 use super::input::{Input, InputArgs};
-use super::metal::MetalArgs;
 use super::optimize::OptimizeArgs;
 use super::report::{Report, Style, plain_error};
-use super::translate::{Request, TranslateArgs};
 use crate::failure::Outcome;
 use crate::trace::Trace;
 use crate::{c_array, io};
@@ -59,10 +58,11 @@ pub(super) struct Args {
     /// Negate the Y of the output position.
     #[arg(long, help_heading = "Source")]
     invert_y: bool,
+    /// The pipeline layout. The shader is checked against it, and resources go where they do in every shader with it.
+    #[arg(long, value_name = "FILE.toml", help_heading = "Translation")]
+    layout: Option<String>,
     #[command(flatten)]
     translate: TranslateArgs,
-    #[command(flatten)]
-    metal: MetalArgs,
     #[command(flatten)]
     trace: Trace,
 }
@@ -85,7 +85,16 @@ pub(super) enum Format {
 
 impl Format {
     pub(super) fn is_translation(self) -> bool {
-        matches!(self, Self::Msl | Self::Glsl | Self::Hlsl)
+        self.destination().is_some()
+    }
+
+    fn destination(self) -> Option<Destination> {
+        match self {
+            Self::Msl => Some(Destination::Msl),
+            Self::Glsl => Some(Destination::Glsl),
+            Self::Hlsl => Some(Destination::Hlsl),
+            _ => None,
+        }
     }
 }
 
@@ -115,6 +124,11 @@ impl Args {
     fn base_name(&self) -> &str {
         let name = Path::new(&self.file).file_name().and_then(|name| name.to_str()).filter(|&name| name != "-");
         name.map_or("shader", |name| name.strip_suffix(".spvasm").or(name.strip_suffix(".glsl")).unwrap_or(name))
+    }
+
+    fn layout(&self) -> Result<Option<PipelineLayout>, Error> {
+        let read = |path: &str| PipelineLayout::parse(&Source::new(path, io::read(path).map_err(plain_error)?));
+        self.layout.as_deref().map(read).transpose()
     }
 
     fn output_path(&self) -> String {
@@ -156,7 +170,7 @@ impl Args {
                 if self.optimize.opt_limit.is_some() && !self.json {
                     io::complain(&format!("{} rewrites\n", done.rewrites));
                 }
-                let layout = self.translate.layout()?;
+                let layout = self.layout()?;
                 Ok((self.contents(&done.module, layout.as_ref(), &mut results, &mut done.warnings)?, done.warnings))
             }),
         };
@@ -179,24 +193,18 @@ impl Args {
         results: &mut Map<String, Value>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<u8>, Error> {
-        self.translate.check(
-            self.format() == Format::Glsl,
-            self.format() == Format::Hlsl,
-            self.format() == Format::Msl,
-        )?;
+        self.translate.check(self.format().destination())?;
         let request = Request { module, entry: &self.input.entry, layout: layout.cloned(), flip_y: self.invert_y };
-        if self.metal.is_given() && self.format() != Format::Msl {
-            return Err(plain_error("the `--msl-…` flags need `--to msl`"));
-        }
         if let Some(layout) = layout.filter(|_| !self.format().is_translation()) {
             warnings.extend(scoria::batch::check_layout(module, layout, request.entry_point().as_deref())?);
         }
+        let mut translate = |to| self.translate.translate(to, &request, results, warnings);
         Ok(match self.format() {
             Format::Spirv => module.to_bytes(),
             Format::Spvasm => module.disassemble()?.into(),
-            Format::Msl => self.metal.translate(&request, self.translate.fix_clip_space, results, warnings)?.into(),
-            Format::Glsl => self.translate.glsl(&request, results, warnings)?.into(),
-            Format::Hlsl => self.translate.hlsl(&request, results, warnings)?.into(),
+            Format::Msl => translate(Destination::Msl)?.into(),
+            Format::Glsl => translate(Destination::Glsl)?.into(),
+            Format::Hlsl => translate(Destination::Hlsl)?.into(),
             Format::CHeader => {
                 let name = self.variable_name.clone().unwrap_or_else(|| c_array::identifier_like(self.base_name()));
                 let words = c_array::hex_words(module.words(), 8, "    ");

@@ -8,13 +8,11 @@ mod input;
 mod install;
 mod lint;
 mod manual;
-mod metal;
 mod optimize;
 mod reduce;
 mod reflect;
 mod report;
 mod run;
-mod translate;
 mod watch_vulkan;
 
 use clap::Parser;

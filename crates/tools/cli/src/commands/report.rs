@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 
 use scoria::{Diagnostic, Error, Location, Severity};
+pub(super) use scoria_common::plain_error;
 use scoria_interface::Finding;
 use serde_json::{Map, Value};
 
@@ -10,11 +11,6 @@ use crate::failure::{Failure, Outcome};
 use crate::io;
 
 const FAILED: u8 = 1;
-
-/// An error with no place, for a fault of files and streams.
-pub(super) fn plain_error(message: impl Into<String>) -> Error {
-    Diagnostic::new(Severity::Error, message).into()
-}
 
 pub(super) fn has_colours() -> bool {
     std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())

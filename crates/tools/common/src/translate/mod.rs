@@ -1,18 +1,24 @@
-//! `scoria compile --to glsl` and `--to hlsl`: their flags, and the report for a host.
+//! The flags of a translation, which `scoria compile` and `scoria_translate` both take.
 
-use scoria::{Diagnostic, Error, GlslDialect, Module, PipelineLayout, Source, ToGlslOptions, ToHlslOptions};
-use scoria_common::reports;
+mod metal;
+
+use scoria::{Diagnostic, Error, GlslDialect, Module, PipelineLayout, ToGlslOptions, ToHlslOptions};
 use serde_json::{Map, Value};
 
-use super::report::plain_error;
-use crate::io;
+use self::metal::MetalArgs;
+use crate::{plain_error, reports};
+
+/// What a module can be translated to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Destination {
+    Msl,
+    Glsl,
+    Hlsl,
+}
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Translation")]
-pub(super) struct TranslateArgs {
-    /// The pipeline layout. The shader is checked against it, and resources go where they do in every shader with it.
-    #[arg(long, value_name = "FILE.toml")]
-    layout: Option<String>,
+pub struct TranslateArgs {
     /// Write GLSL for this version of OpenGL, not for Vulkan: 330 to 460, or 300es to 320es.
     #[arg(long, value_name = "VERSION", value_parser = dialect)]
     opengl: Option<GlslDialect>,
@@ -30,20 +36,22 @@ pub(super) struct TranslateArgs {
     add_base_indices: bool,
     /// Convert the output position's depth: for GLSL to OpenGL's range, and for HLSL and Metal from it.
     #[arg(long)]
-    pub(super) fix_clip_space: bool,
+    fix_clip_space: bool,
+    #[command(flatten)]
+    metal: MetalArgs,
 }
 
 /// What every target is told.
-pub(super) struct Request<'a> {
-    pub(super) module: &'a Module,
-    pub(super) entry: &'a str,
-    pub(super) layout: Option<PipelineLayout>,
-    pub(super) flip_y: bool,
+pub struct Request<'a> {
+    pub module: &'a Module,
+    pub entry: &'a str,
+    pub layout: Option<PipelineLayout>,
+    pub flip_y: bool,
 }
 
 impl Request<'_> {
     /// A module's only entry point needs no choosing, whatever its name.
-    pub(super) fn entry_point(&self) -> Option<String> {
+    pub fn entry_point(&self) -> Option<String> {
         let reflection = scoria_interface::reflect(self.module.words()).ok()?;
         (reflection.entry_points.len() > 1).then(|| self.entry.to_owned())
     }
@@ -63,26 +71,35 @@ fn shader_model(text: &str) -> Result<(u8, u8), &'static str> {
 }
 
 impl TranslateArgs {
-    pub(super) fn layout(&self) -> Result<Option<PipelineLayout>, Error> {
-        let read = |path: &str| PipelineLayout::parse(&Source::new(path, io::read(path).map_err(plain_error)?));
-        self.layout.as_deref().map(read).transpose()
-    }
-
     /// Refuses the flags of a target that was not asked for.
-    pub(super) fn check(&self, to_glsl: bool, to_hlsl: bool, to_msl: bool) -> Result<(), Error> {
+    pub fn check(&self, to: Option<Destination>) -> Result<(), Error> {
+        let (to_glsl, to_hlsl) = (to == Some(Destination::Glsl), to == Some(Destination::Hlsl));
         let rules = [
             (self.opengl.is_some() && !to_glsl, "`--opengl` needs `--to glsl`"),
             (self.shader_model.is_some() && !to_hlsl, "`--shader-model` needs `--to hlsl`"),
             (self.add_base_indices && !to_hlsl, "`--add-base-indices` needs `--to hlsl`"),
-            (
-                self.fix_clip_space && !to_glsl && !to_hlsl && !to_msl,
-                "`--fix-clip-space` needs `--to glsl`, `hlsl` or `msl`",
-            ),
+            (self.fix_clip_space && to.is_none(), "`--fix-clip-space` needs `--to glsl`, `hlsl` or `msl`"),
+            (self.metal.is_given() && to != Some(Destination::Msl), "the `--msl-…` flags need `--to msl`"),
         ];
         rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, message)| Err(plain_error(message)))
     }
 
-    pub(super) fn glsl(
+    /// The source. `results` gets what a host needs to know.
+    pub fn translate(
+        &self,
+        to: Destination,
+        request: &Request<'_>,
+        results: &mut Map<String, Value>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<String, Error> {
+        match to {
+            Destination::Msl => self.metal.translate(request, self.fix_clip_space, results, warnings),
+            Destination::Glsl => self.glsl(request, results, warnings),
+            Destination::Hlsl => self.hlsl(request, results, warnings),
+        }
+    }
+
+    fn glsl(
         &self,
         request: &Request<'_>,
         results: &mut Map<String, Value>,
@@ -102,7 +119,7 @@ impl TranslateArgs {
         Ok(glsl.source)
     }
 
-    pub(super) fn hlsl(
+    fn hlsl(
         &self,
         request: &Request<'_>,
         results: &mut Map<String, Value>,

@@ -1,10 +1,10 @@
-//! `scoria compile --to msl`: its flags, and the report for a host.
+//! The flags of a translation to Metal.
 
 use scoria::{Diagnostic, Error, MslIndices, MslPlatform, ToMslOptions};
-use scoria_common::reports;
 use serde_json::{Map, Value};
 
-use super::translate::Request;
+use super::Request;
+use crate::reports;
 
 /// A set and binding, or none for the push constants, with its indices.
 type Choice = (Option<(u32, u32)>, MslIndices);
@@ -86,7 +86,6 @@ impl MetalArgs {
         *self != Self::default()
     }
 
-    /// The source. `results` gets what a host needs to know.
     pub(super) fn translate(
         &self,
         request: &Request<'_>,
