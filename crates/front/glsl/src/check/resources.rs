@@ -93,12 +93,13 @@ impl Checker<'_> {
         let may_repeat = may_repeat || qualifiers.has(LayoutId::Valued(Decoration::BankNV));
         self.require(ALWAYS.only(stages), span, "this storage qualifier");
         let is_old = matches!(qualifiers.storage, Storage::Attribute | Storage::Varying);
+        let is_removed = is_old && (self.language.is_es || self.language.version >= 420);
+        if is_old && !is_removed {
+            self.report(Diagnostic::warning(span, "`attribute` and `varying` are deprecated: write `in` and `out`"));
+        }
         let rules = [
             (class == Class::Private, "this needs a storage qualifier such as `in`, `out`, `uniform` or `buffer`"),
-            (
-                is_old && (self.language.is_es || self.language.version >= 420),
-                "`attribute` and `varying` are now `in` and `out`",
-            ),
+            (is_removed, "`attribute` and `varying` are now `in` and `out`"),
             (qualifiers.storage == Storage::Attribute && stage != Stage::Vertex, "only a vertex shader has attributes"),
             (!may_repeat && self.resources.taken.contains(&class), "a shader can have only one of these"),
         ];
