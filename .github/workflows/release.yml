@@ -34,6 +34,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: cargo install --locked --no-track --path crates/tools/cli --root "$NAME"
+      - run: cargo run --locked --release --package scoria-capi -- "$NAME"
       - name: Try it, and add what goes with it
         run: |
           cp -r README.md LICENSE-* docs "$NAME"

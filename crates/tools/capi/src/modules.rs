@@ -1,4 +1,4 @@
-//! `scoria.h`: validation, reflection and translation. Options are flags, so that new ones need no change to the header.
+//! `scoria.h`: validation, reflection and translation. Options are flags, so new ones leave the header alone.
 
 use std::ffi::{CString, c_char};
 

@@ -167,7 +167,7 @@ typedef struct shaderc_include_result {
 typedef shaderc_include_result *(*shaderc_include_resolve_fn)(
     void *user_data, const char *name, int type, const char *from, size_t depth);
 
-/* Called once for each result, failures included. */
+/* Called once for each result, failures included, and after it has been called for the files that that one includes. */
 typedef void (*shaderc_include_result_release_fn)(void *user_data, shaderc_include_result *result);
 
 /* Without both callbacks, `#include` is an error. They run on the thread that asked for the compile, which may ask for
@@ -198,7 +198,8 @@ typedef enum {
 } shaderc_env_version;
 
 /* `version` is a `shaderc_env_version`. Any other number, such as 0, is the environment's oldest. */
-void shaderc_compile_options_set_target_env(shaderc_compile_options_t options, shaderc_target_env env, uint32_t version);
+void shaderc_compile_options_set_target_env(
+    shaderc_compile_options_t options, shaderc_target_env env, uint32_t version);
 
 typedef enum {
     shaderc_spirv_version_1_0 = 0x10000,
@@ -218,7 +219,8 @@ typedef enum {
 } shaderc_optimization_level;
 
 /* Optimizing also validates the module, and removes its names unless it has debug information. */
-void shaderc_compile_options_set_optimization_level(shaderc_compile_options_t options, shaderc_optimization_level level);
+void shaderc_compile_options_set_optimization_level(
+    shaderc_compile_options_t options, shaderc_optimization_level level);
 
 /* Adds the source text and each instruction's line. */
 void shaderc_compile_options_set_generate_debug_info(shaderc_compile_options_t options);
@@ -254,7 +256,8 @@ typedef enum {
 } shaderc_uniform_kind;
 
 /* Adds `base` to the bindings of one kind of resource, in every stage or in one. */
-void shaderc_compile_options_set_binding_base(shaderc_compile_options_t options, shaderc_uniform_kind kind, uint32_t base);
+void shaderc_compile_options_set_binding_base(
+    shaderc_compile_options_t options, shaderc_uniform_kind kind, uint32_t base);
 void shaderc_compile_options_set_binding_base_for_stage(
     shaderc_compile_options_t options, shaderc_shader_kind stage, shaderc_uniform_kind kind, uint32_t base);
 
@@ -276,7 +279,8 @@ void shaderc_compile_options_set_hlsl_16bit_types(shaderc_compile_options_t opti
 void shaderc_compile_options_set_hlsl_register_set_and_binding(
     shaderc_compile_options_t options, const char *reg, const char *set, const char *binding);
 void shaderc_compile_options_set_hlsl_register_set_and_binding_for_stage(
-    shaderc_compile_options_t options, shaderc_shader_kind stage, const char *reg, const char *set, const char *binding);
+    shaderc_compile_options_t options, shaderc_shader_kind stage, const char *reg, const char *set,
+    const char *binding);
 
 /* ---- Options: limits ---- */
 

@@ -45,27 +45,55 @@ pub(super) struct Request {
 /// A file's name and contents, or the reason why there is none.
 type Answer = Result<(Vec<u8>, Vec<u8>), String>;
 
-impl Callbacks {
-    /// As in C, `"name"` is looked for as `<name>` too.
-    pub(super) fn resolve(callbacks: Option<Self>, request: &Request) -> Answer {
-        let callbacks = callbacks.ok_or("the options have no include callbacks")?;
-        if request.is_angled {
-            return callbacks.call(request, STANDARD);
-        }
-        callbacks.call(request, RELATIVE).or_else(|_| callbacks.call(request, STANDARD))
+/// The calling thread's side.
+///
+/// A file is released only after those that it includes, as in libshaderc: hosts keep stacks of folders by that order.
+pub(super) struct Host {
+    callbacks: Option<Callbacks>,
+    /// The result at each depth.
+    open: Vec<*mut Resolved>,
+}
+
+impl Host {
+    pub(super) fn new(callbacks: Option<Callbacks>) -> Self {
+        Self { callbacks, open: Vec::new() }
     }
 
-    fn call(self, request: &Request, kind: c_int) -> Answer {
-        // SAFETY: the header's. The host's result is copied before it is released.
-        unsafe {
-            let result =
-                (self.resolve)(self.user_data, request.name.as_ptr(), kind, request.from.as_ptr(), request.depth);
-            let found = result.as_ref().ok_or("the include callback returned null")?;
-            let name = raw::items(found.name, found.name_length).to_vec();
-            let content = raw::items(found.content, found.content_length).to_vec();
-            (self.release)(self.user_data, result);
-            if name.is_empty() { Err(String::from_utf8_lossy(&content).into_owned()) } else { Ok((name, content)) }
+    /// As in C, `"name"` is looked for as `<name>` too.
+    pub(super) fn answer(&mut self, request: &Request) -> Answer {
+        if request.is_angled {
+            return self.resolve(request, STANDARD);
         }
+        self.resolve(request, RELATIVE).or_else(|_| self.resolve(request, STANDARD))
+    }
+
+    fn resolve(&mut self, Request { name, from, depth, .. }: &Request, kind: c_int) -> Answer {
+        let Callbacks { resolve, user_data, .. } = self.callbacks.ok_or("the options have no include callbacks")?;
+        self.release_from(*depth);
+        // SAFETY: the header's.
+        unsafe {
+            let result = resolve(user_data, name.as_ptr(), kind, from.as_ptr(), *depth);
+            let found = result.as_ref().ok_or("the include callback returned null")?;
+            self.open.push(result);
+            match (raw::items(found.name, found.name_length), raw::items(found.content, found.content_length)) {
+                ([], reason) => Err(String::from_utf8_lossy(reason).into_owned()),
+                (name, content) => Ok((name.to_vec(), content.to_vec())),
+            }
+        }
+    }
+
+    fn release_from(&mut self, depth: usize) {
+        let Some(Callbacks { release, user_data, .. }) = self.callbacks else { return };
+        for result in self.open.drain(self.open.len().min(depth - 1)..).rev() {
+            // SAFETY: the header's, and each result is on the list once.
+            unsafe { release(user_data, result) };
+        }
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        self.release_from(1);
     }
 }
 

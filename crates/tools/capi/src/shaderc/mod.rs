@@ -8,9 +8,9 @@ mod values;
 
 use std::ffi::{CStr, c_char, c_int, c_uint};
 
-use scoria::{Compiler, Error, Language, Module, Source, Target};
+use scoria::{Compiler, Error, Language, Module, Source, Stage, Target};
 
-use self::includes::{Callbacks, Inclusions};
+use self::includes::{Host, Inclusions};
 use self::outcome::{Outcome, Status};
 use self::settings::Settings;
 use self::values::Kind;
@@ -53,8 +53,8 @@ impl Job<'_> {
             let outcome = self.compile(&Source::new(&name, self.text), &mut Inclusions::new(self.name, caller));
             outcome.unwrap_or_else(|error| Outcome::new(Status::CompilationError, &[], &name, error.diagnostics()))
         };
-        let callbacks = self.settings.callbacks;
-        let outcome = worker::run_with(work, |request| Callbacks::resolve(callbacks, &request));
+        let mut host = Host::new(self.settings.callbacks);
+        let outcome = worker::run_with(work, |request| host.answer(&request));
         outcome.unwrap_or_else(|message| Outcome::refusal(Status::InternalError, &name, message))
     }
 
@@ -66,6 +66,8 @@ impl Job<'_> {
         options.stage = self.kind.stage;
         let success = |bytes: &[u8], warnings: &[_]| Outcome::new(Status::Success, bytes, source.name(), warnings);
         if self.product == Product::Preprocessed {
+            // Looking for the stage would ask the host for each file twice.
+            options.stage.get_or_insert(Stage::Vertex);
             let done = Compiler::new(&options).includer(includer).preprocess(source)?;
             return Ok(success(done.text.as_bytes(), &done.warnings));
         }

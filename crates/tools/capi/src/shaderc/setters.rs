@@ -59,7 +59,8 @@ setters! {
 
     set_target_env(this, environment: c_int, version: u32) => this.environment = (environment, version);
     set_target_spirv(this, version: u32) => this.spirv = Some(version);
-    set_optimization_level(this, level: c_int) => this.options.optimization = pick(&LEVELS, level, "optimization_level")?;
+    set_optimization_level(this, level: c_int) =>
+        this.options.optimization = pick(&LEVELS, level, "optimization_level")?;
     set_generate_debug_info(this) => this.options.debug_info = DebugInfo::Lines;
     set_preserve_bindings(this, is_on: bool) => this.options.preserve_bindings = is_on;
     set_invert_y(this, is_on: bool) => this.options.invert_y = is_on;

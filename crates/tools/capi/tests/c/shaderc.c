@@ -90,13 +90,13 @@ static void macros(void) {
     shaderc_compile_options_release(shaderc_compile_options_clone(NULL));
 }
 
-typedef struct { char calls[256]; int open; pthread_t thread; } Log;
+typedef struct { char calls[256]; size_t open; pthread_t thread; } Log;
 
 static shaderc_include_result *resolve(void *data, const char *name, int type, const char *from, size_t depth) {
     Log *log = data;
     CHECK(pthread_equal(log->thread, pthread_self()));
     sprintf(strchr(log->calls, 0), "%s %d %s %zu; ", name, type, from, depth);
-    log->open++;
+    CHECK(++log->open == depth);
     shaderc_include_result file = {"", 0, "not here", 8, NULL};
     if (!strcmp(name, "twice")) {
         file.source_name = "/caf\xe9";
@@ -121,6 +121,10 @@ static void includes(void) {
     SET(include_callbacks, resolve, release, &log);
     CHECK(compiles(VERTEX, VERSION "#include \"twice\"\n") && log.open == 0);
     CHECK(!strcmp(log.calls, "twice 0 main.glsl 1; twice 0 /caf\xe9 2; system 0 /caf\xe9 2; system 1 /caf\xe9 2; "));
+    Log compiled = log;
+    *log.calls = 0;
+    CHECK(INTO(preprocessed_text, shaderc_glsl_infer_from_source, VERSION "#include \"twice\"\n") == 0);
+    CHECK(has("void main") && !strcmp(log.calls, compiled.calls));
     *log.calls = 0;
     CHECK(!compiles(VERTEX, EMPTY "#include <absent>\n") && says("not here") && log.open == 0);
     CHECK(!strcmp(log.calls, "absent 1 main.glsl 1; "));
