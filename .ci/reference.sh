@@ -1,5 +1,5 @@
 # Source this to install the Khronos tools and validation layer, and lavapipe, a Vulkan driver for the CPU, and to point
-# the environment at them. It needs micromamba, and apt-get for the Vulkan loader, Mesa's OpenGL, Xvfb, clang 19,
+# the environment at them. It needs micromamba, and apt-get for the Vulkan loader, Mesa's OpenGL, PoCL, Xvfb, clang 19,
 # CMake, Meson and pkg-config.
 tools=${SCORIA_REFERENCE:-$HOME/.cache/scoria-reference}
 install() {
@@ -10,10 +10,11 @@ install vulkan bin/vkcube mesa-lavapipe=26.2.3 vulkan-validation-layers=1.4.341.
 unset -f install
 if ! ldconfig -p | grep libvulkan.so.1 >/dev/null || ! ldconfig -p | grep libEGL_mesa >/dev/null ||
   ! command -v Xvfb >/dev/null || ! command -v xauth >/dev/null || ! command -v clang++-19 >/dev/null ||
-  ! command -v cmake >/dev/null || ! command -v pkg-config >/dev/null || ! command -v meson >/dev/null; then
+  ! command -v cmake >/dev/null || ! command -v pkg-config >/dev/null || ! command -v meson >/dev/null ||
+  [ ! -e /etc/OpenCL/vendors/pocl.icd ]; then
   apt-get update -qq
   apt-get install -qq --yes --no-install-recommends libvulkan1 xvfb xauth libx11-6 libegl1 libegl-mesa0 libgl1-mesa-dri clang-19 \
-    cmake meson ninja-build make pkg-config
+    cmake meson ninja-build make pkg-config pocl-opencl-icd
 fi
 "$(dirname "${BASH_SOURCE[0]}")/farm" install
 export REFERENCE_BIN=$tools/compilers/bin

@@ -17,6 +17,8 @@ enum Task {
     Generate(optimized::Args),
     /// Generate the SPIR-V tables from Khronos's JSON grammars.
     Grammar(grammar::Args),
+    /// Time kernels in Rust beside hand-written GLSL and OpenCL C.
+    Kernels(optimized::Args),
     /// Time the Vulkan layer beside the Khronos layer.
     Layer(optimized::Args),
     /// Time a matrix product on the executor and on the Vulkan driver.
@@ -38,6 +40,7 @@ fn main() -> anyhow::Result<()> {
         Task::Compare(args) => prove("compare", &args),
         Task::Generate(args) => prove("generate", &args),
         Task::Grammar(args) => grammar::run(&args),
+        Task::Kernels(args) => optimized::run("release", "xtask-kernels", None, &args),
         Task::Layer(args) => optimized::run("release", "xtask-layer", None, &args),
         Task::Matrix(args) => optimized::run("release", "xtask-prove", Some("matrix"), &args),
         Task::Metal(args) => optimized::run("dev", "xtask-metal", None, &args),

@@ -23,7 +23,8 @@
 //!
 //! The cargo features `glsl` and `hlsl`, both on by default, provide [`Compiler::compile`] and
 //! [`Compiler::preprocess`] for those languages.
-//! `to-msl`, also on by default, provides [`Module::to_msl`] and [`PipelineLayout`].
+//! `to-msl`, `to-glsl`, `to-hlsl` and `to-opencl`, also on by default, provide [`Module::to_msl`] and its like, and
+//! [`PipelineLayout`].
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -71,3 +72,5 @@ pub use translate::glsl::{Glsl, GlslBinding, GlslDialect, ToGlslOptions};
 pub use translate::hlsl::{Hlsl, HlslBinding, ToHlslOptions};
 #[cfg(feature = "to-msl")]
 pub use translate::msl::{Msl, MslBinding, MslIndices, MslPlatform, ToMslOptions};
+#[cfg(feature = "to-opencl")]
+pub use translate::opencl::{OpenCl, OpenClArgument, OpenClArgumentKind, ToOpenClOptions};

@@ -6,7 +6,7 @@ use scoria_gpu::scoria::{Compiler, Source};
 use scoria_gpu::{Device, Shader, raw};
 
 /// Its objects are never destroyed, and so neither is its device.
-pub struct Launch {
+pub(crate) struct Launch {
     device: &'static Device,
     vulkan: ash::Device,
     commands: [vk::CommandBuffer; 1],
@@ -14,7 +14,7 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn new(device: &Device) -> Result<Self> {
+    pub(crate) fn new(device: &Device) -> Result<Self> {
         let (device, handles) = (Box::leak(Box::new(device.clone())), raw::device(device));
         let source = Source::new("empty.comp", "#version 450\nvoid main() {}");
         let module = Compiler::new(&Shader::options()).compile(&source)?.module;
@@ -46,7 +46,7 @@ impl Launch {
         }
     }
 
-    pub fn run(&self) -> Result<()> {
+    pub(crate) fn run(&self) -> Result<()> {
         let submit = [vk::SubmitInfo::default().command_buffers(&self.commands)];
         // SAFETY: the queue is locked for the submission, and the last run has finished with the buffer and the fence.
         unsafe {

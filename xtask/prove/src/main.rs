@@ -5,6 +5,7 @@ mod driver;
 mod generate;
 mod matrix;
 mod metal;
+mod opencl;
 mod opengl;
 mod operations;
 mod routes;

@@ -1,7 +1,7 @@
 //! Sends a module through a text back end, and runs what comes out beside the reference.
 //!
-//! Vulkan's GLSL and HLSL are compiled back and run on the executor. OpenGL's GLSL goes to the driver, and Metal
-//! to clang.
+//! Vulkan's GLSL and HLSL are compiled back and run on the executor. OpenGL's GLSL and OpenCL C go to drivers,
+//! and Metal to clang.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -11,6 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use scoria::{Compiler, GlslDialect, Hlsl, Module, Options, Source, Target, ToGlslOptions, ToHlslOptions};
 use scoria_cpu::{Descriptor, Place, Resources};
+use scoria_opencl::Accesses;
 use scoria_spirv::{BuiltIn, ExecutionModel};
 
 use crate::compare::{Trial, load, output_of};
@@ -34,12 +35,13 @@ pub(crate) enum Route {
     OpenGl(u32),
     OpenGlEs(u32),
     Metal,
+    OpenCl(Accesses),
 }
 
 /// The routes that take no other process.
 pub(crate) const QUICK: [Route; 3] =
     [Route::Glsl(Reader::Scoria), Route::Hlsl(Reader::Scoria, (6, 6)), Route::Hlsl(Reader::Scoria, (5, 1))];
-pub(crate) const SLOW: [Route; 7] = [
+pub(crate) const SLOW: [Route; 9] = [
     Route::Glsl(Reader::Glslang),
     Route::Hlsl(Reader::Glslang, (6, 0)),
     Route::OpenGl(450),
@@ -47,11 +49,13 @@ pub(crate) const SLOW: [Route; 7] = [
     Route::OpenGlEs(320),
     Route::OpenGlEs(300),
     Route::Metal,
+    Route::OpenCl(Accesses::Trusted),
+    Route::OpenCl(Accesses::Guarded),
 ];
 
 /// How far a route got without finding a difference.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
+pub(crate) enum Reach {
     Ran,
     /// It was compiled, but is not a compute shader with resources that the route can bind.
     Compiled,
@@ -71,23 +75,27 @@ struct Tools {
     glslang: PathBuf,
     opengl: Mutex<OpenGl>,
     metal: Metal,
+    opencl: Mutex<scoria_opencl::Device>,
 }
 
 #[derive(Default)]
 pub(crate) struct Routes {
+    /// Only the routes whose names start with this are taken.
+    only: String,
     tools: Option<Tools>,
     tally: Mutex<BTreeMap<(Route, Reach), usize>>,
 }
 
 impl Routes {
     /// The default has only the quick routes.
-    pub(crate) fn with_tools() -> Result<Self> {
+    pub(crate) fn with_tools(only: Option<&str>) -> Result<Self> {
         let tools = Tools {
             glslang: crate::reference_folder()?.join("glslang"),
             opengl: Mutex::new(OpenGl::new()?),
             metal: Metal::new()?,
+            opencl: Mutex::new(scoria_opencl::Device::new()?),
         };
-        Ok(Self { tools: Some(tools), ..Self::default() })
+        Ok(Self { only: only.unwrap_or_default().to_lowercase(), tools: Some(tools), ..Self::default() })
     }
 
     pub(crate) fn has_tools(&self) -> bool {
@@ -97,7 +105,7 @@ impl Routes {
     /// Says how the first route that differs does.
     pub(crate) fn check(&self, routes: &[Route], module: &Module, trial: &Trial) -> Result<(), String> {
         let stage = load(module.words())?.entry_points[0].model;
-        for &route in routes {
+        for &route in routes.iter().filter(|route| format!("{route:?}").to_lowercase().starts_with(&self.only)) {
             let reach = self.take(route, module, stage, trial).map_err(|how| format!("{route:?}: {how}"))?;
             *self.tally.lock().unwrap_or_else(PoisonError::into_inner).entry((route, reach)).or_default() += 1;
         }
@@ -139,6 +147,10 @@ impl Routes {
                     .to_msl(&Metal::options())
                     .map_or_else(refused, |msl| self.tools()?.metal.check(&msl, trial).map(Reach::of));
             }
+            Route::OpenCl(accesses) => {
+                let device = self.tools()?.opencl.lock().unwrap_or_else(PoisonError::into_inner);
+                return crate::opencl::check(&device, module, accesses, trial);
+            }
             Route::Hlsl(reader, model) => {
                 let mut options = ToHlslOptions::default();
                 options.shader_model = model;
@@ -168,7 +180,7 @@ impl Routes {
     }
 
     fn tools(&self) -> Result<&Tools, String> {
-        self.tools.as_ref().ok_or_else(|| "this route needs glslang, OpenGL and clang".to_owned())
+        self.tools.as_ref().ok_or_else(|| "this route needs glslang, OpenGL, OpenCL and clang".to_owned())
     }
 
     fn run_hlsl(&self, reader: Reader, hlsl: &Hlsl, stage: ExecutionModel, trial: &Trial) -> Result<Reach, String> {
@@ -295,8 +307,11 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "needs glslang, and Mesa's OpenGL through EGL"]
+    #[ignore = "needs glslang, Mesa's OpenGL through EGL, and an OpenCL driver"]
     fn other_compilers_read_the_formulas_alike() {
-        check_shaders(&Routes::with_tools().unwrap(), &[Route::Glsl(Reader::Glslang)]);
+        check_shaders(
+            &Routes::with_tools(None).unwrap(),
+            &[Route::Glsl(Reader::Glslang), Route::OpenCl(Accesses::Trusted)],
+        );
     }
 }

@@ -1,7 +1,9 @@
 //! A text target holds one entry point.
 
 use scoria_ir::{Builder, Decor, EntryPoint, Module, Type, Value};
-use scoria_spirv::{BuiltIn, Decoration, ExecutionModel, StorageClass};
+use scoria_spirv::{BuiltIn, Decoration, ExecutionModel, FunctionControl, StorageClass};
+
+use crate::{Options, Pass, Step};
 
 /// Keeps only the first entry point with this name and stage, where they are given, and what it reaches.
 pub fn isolate_entry_point(
@@ -22,6 +24,12 @@ pub fn isolate_entry_point(
         module[function].decorations.retain(|decor| decor.kind != Decoration::LinkageAttributes);
     }
     Ok(())
+}
+
+/// Inlines every call that the optimizer's limits allow, even of a function that asks to stay.
+pub fn inline_everything(module: &mut Module) {
+    module.functions().for_each(|function| module[function].control = FunctionControl::NONE);
+    crate::run(module, &[Step::Pass(Pass::Inline)], &Options::default(), &mut |_, _, _| {});
 }
 
 /// The entry point's variable for a built-in input. If it has none, it gets one of the type `ty`.

@@ -1,6 +1,6 @@
 //! Reaches into buffers by offset, where a target has no declaration with their layout.
 //!
-//! Each load and store is taken apart into scalars and vectors of unsigned integers, and a long array into a loop.
+//! Each load and store is taken apart into scalars and vectors, and a long array into a loop.
 
 use rustc_hash::FxHashSet;
 use scoria_ir::eval::Scalar;
@@ -14,6 +14,8 @@ use super::{Chain, Formula, Rewrite, rewrite};
 pub enum Addressing {
     /// [`BYTE_POINTER`] makes a pointer to a scalar or a vector, and an `ArrayLength` of the buffer gives its bytes.
     Bytes,
+    /// The same, but a scalar keeps its type, and so does a vector that is aligned to its size. Others are taken apart.
+    Typed,
     /// The variable becomes a block with one array: of words if it can be written, and else of vectors of four.
     Words,
 }
@@ -70,6 +72,8 @@ pub(super) struct Located {
     /// Its offset is the sum of these.
     pub fixed: u32,
     pub varying: Option<Value>,
+    /// The strides that `varying` is a sum of multiples of, with their bits joined.
+    strides: u32,
     /// For a matrix or an array of them.
     matrix_stride: u32,
     is_row_major: bool,
@@ -84,7 +88,7 @@ pub(super) enum Index {
 
 impl Located {
     pub(super) fn whole(ty: Type) -> Self {
-        Self { ty, fixed: 0, varying: None, matrix_stride: 0, is_row_major: false, lane_stride: None }
+        Self { ty, fixed: 0, varying: None, strides: 0, matrix_stride: 0, is_row_major: false, lane_stride: None }
     }
 
     fn member(self, member: &Member) -> Self {
@@ -125,7 +129,7 @@ impl Located {
                 let formula = Formula::new(builder);
                 let distance = formula.term(index).to(Scalar::U32) * f64::from(stride);
                 let varying = self.varying.map_or(distance, |so_far| formula.term(so_far) + distance);
-                Self { varying: Some(varying.value()), ..first }
+                Self { varying: Some(varying.value()), strides: self.strides | stride, ..first }
             }
         }
     }
@@ -202,7 +206,7 @@ impl Access<'_> {
 
     /// Byte addresses take the operation's own type. Words are unsigned, whatever the operation.
     fn atomic(&mut self, inst: Value, located: Located) -> Outcome<Rewrite> {
-        if self.addressing == Addressing::Bytes {
+        if self.addressing != Addressing::Words {
             self.builder.operands_mut(inst)[0] = self.pointer(located, located.ty).into();
             return Ok(Rewrite::Keep);
         }
@@ -220,7 +224,7 @@ impl Access<'_> {
 
     fn pointer(&mut self, located: Located, ty: Type) -> Value {
         let offset = located.offset(self.builder);
-        if self.addressing == Addressing::Bytes {
+        if self.addressing != Addressing::Words {
             let pointer = self.builder.pointer_type(StorageClass::StorageBuffer, ty);
             return self.builder.op(BYTE_POINTER, pointer, &[self.buffer, offset]);
         }
@@ -247,6 +251,11 @@ impl Access<'_> {
             return if has_parts { Ok(None) } else { Err("a buffer reference in a buffer that is read by offset") };
         };
         Ok(match (self.addressing, scalar.width()) {
+            (Addressing::Typed, width) => {
+                let is_aligned =
+                    count != 3 && (located.fixed | located.strides).is_multiple_of(count * width.div_ceil(8));
+                (count == 1 || is_aligned).then_some(located.ty)
+            }
             (Addressing::Bytes, 32) => Some(self.builder.lanes_type(Scalar::U32, count)),
             (Addressing::Bytes, 8 | 16) => Some(located.ty),
             (_, 32 | 64) if count > 1 => None,

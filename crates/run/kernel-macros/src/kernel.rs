@@ -57,8 +57,8 @@ impl Parameter {
             }
             _ if is_named("Invocation") => (quote_at!(span => invocation(::core::marker::PhantomData::<#ty>)), None),
             _ if is_named("Shared") => {
-                let argument = (quote!(usize), quote!(::scoria_kernel::__private::Argument::shared));
-                (quote_at!(span => shared(#text, ::core::marker::PhantomData::<#ty>)), Some(argument))
+                let sized = quote_at!(span => <#ty as ::scoria_kernel::__private::SizedAtLaunch>);
+                (quote_at!(span => shared::<#ty>(#text)), Some((quote!(#sized::Size), quote!(#sized::bind))))
             }
             _ => {
                 let argument = (quote!(#ty), quote_at!(span => ::scoria_kernel::__private::Argument::value::<#ty>));
@@ -102,14 +102,11 @@ pub(crate) fn expand(settings: &Settings, function: &ItemFn) -> Result<TokenStre
 }
 
 fn host_functions(ItemFn { vis, sig, .. }: &ItemFn, parameters: &[Parameter]) -> TokenStream {
-    let (mut inputs, mut arguments) = (Vec::new(), Vec::new());
-    for Parameter { name, argument, .. } in parameters {
-        if let Some((ty, bind)) = argument {
-            inputs.push(quote!(#name: #ty));
-            arguments.push(quote!(#bind(#name)));
-        }
-    }
-    let lengths: Vec<&Ident> = parameters.iter().filter(|it| it.is_shared).map(|it| &it.name).collect();
+    let passed = |Parameter { name, argument, .. }: &Parameter| {
+        argument.as_ref().map(|(ty, bind)| (quote!(#name: #ty), quote!(#bind(#name))))
+    };
+    let (inputs, arguments): (Vec<_>, Vec<_>) = parameters.iter().filter_map(passed).unzip();
+    let (sizes, shared): (Vec<_>, Vec<_>) = parameters.iter().filter(|it| it.is_shared).filter_map(passed).unzip();
     let unsafety = sig.unsafety;
     quote_at! { Span::call_site() =>
         /// Runs the kernel once for each point of `range`, and waits for it.
@@ -122,8 +119,8 @@ fn host_functions(ItemFn { vis, sig, .. }: &ItemFn, parameters: &[Parameter]) ->
         }
 
         /// What the kernel compiles to.
-        #vis fn code(#(#lengths: usize),*) -> ::scoria_kernel::Result<::scoria_kernel::Code> {
-            ::scoria_kernel::__private::code::<Self>(&[#(#lengths),*])
+        #vis fn code(#(#sizes),*) -> ::scoria_kernel::Result<::scoria_kernel::Code> {
+            ::scoria_kernel::__private::code::<Self>(&[#(#shared),*])
         }
     }
 }

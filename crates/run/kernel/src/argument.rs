@@ -14,11 +14,11 @@ use crate::{Atomic, AtomicNumber, Buffer, Data, Device, Element, Grid};
 /// |---|---|
 /// | `[T]`, `[T; N]` | `&[T]`, `&[T; N]`, `&Vec<T>`, `&Buffer<T>`, or any `ndarray` array of `T` |
 /// | `[[T; N]]`, `[[T; N]; M]` | The same, with `[T; N]` for `T`; or an `ndarray` array of `T` with two axes |
-/// | [`Grid<T, RANK>`](Grid) | `&Buffer<T>` or an `ndarray` array with that many axes, or nested arrays |
+/// | [`Grid<T, RANK>`](Grid) | `&Buffer<T>` or an `ndarray` array with that many axes; or up to four axes of arrays in a slice, an array or a `Vec` |
 /// | `T` | `&T`, or a `&Buffer<T>` of one element |
 /// | Those with [`Atomic<T>`](Atomic) for `T` | What an [`Output`] of `T` would be |
 ///
-/// What is on the host is copied to the device for the launch.
+/// What is on the host is copied to the device for the launch. A mutable reference serves for a shared one.
 #[diagnostic::on_unimplemented(
     message = "this cannot be passed for a kernel's `&{P}`",
     note = "pass a reference to a slice, an array, a `Vec` or a `Buffer` of its elements; for atomics, a mutable one"
@@ -48,7 +48,7 @@ pub struct Argument<'a>(pub(crate) Given<'a>);
 
 pub(crate) enum Given<'a> {
     Value(Scalars),
-    SharedLength(usize),
+    SharedShape(Shape),
     Memory { contents: Contents<'a>, shape: Shape, view: View },
 }
 
@@ -83,8 +83,14 @@ impl<'a> Argument<'a> {
         Self(Given::Value(Scalars::of(&value)))
     }
 
-    pub fn shared(length: usize) -> Self {
-        Self(Given::SharedLength(length))
+    pub(crate) fn shared(shape: &[usize]) -> Self {
+        Self(Given::SharedShape(shape.into()))
+    }
+
+    /// Those of each `Shared` argument in turn.
+    pub(crate) fn shared_lengths(all: &[Self]) -> Vec<usize> {
+        let shapes = all.iter().filter_map(|it| if let Given::SharedShape(shape) = &it.0 { Some(shape) } else { None });
+        shapes.flatten().copied().collect()
     }
 
     pub(crate) fn memory(contents: Contents<'a>, shape: &[usize], view: View) -> Self {
@@ -108,9 +114,10 @@ impl<'a> Argument<'a> {
         )
     }
 
-    fn shaped(self, shape: &[usize]) -> Self {
+    /// Takes each element as an array of this shape.
+    fn with_inner_axes(self, inner: &[usize]) -> Self {
         match self.0 {
-            Given::Memory { contents, .. } => Self::memory(contents, shape, View::Shaped),
+            Given::Memory { contents, shape, .. } => Self::memory(contents, &[&shape, inner].concat(), View::Shaped),
             other => Self(other),
         }
     }
@@ -149,33 +156,49 @@ macro_rules! arguments {
 #[cfg(feature = "ndarray")]
 pub(crate) use arguments;
 
+/// The rows for a trait, the reference that it is for, and the function that binds a slice.
+macro_rules! elements {
+    ($trait:ident [$($reference:tt)*] $bind:path, $one:path) => {
+        arguments! {
+            $trait [T: Element] $($reference)* [T] => [] [T], [const N: usize] [T; N], [] Grid<T, 1>: |all| $bind(all);
+            $trait [T: Element] $($reference)* Vec<T> => [] [T], [const N: usize] [T; N], [] Grid<T, 1>:
+                |all| $bind(all);
+            $trait [T: Element, const M: usize] $($reference)* [T; M] => [] [T], [] Grid<T, 1>: |all| $bind(all);
+            $trait [T: Element] $($reference)* T => [] T: |one| $bind($one(one));
+            $trait [T: Element] $($reference)* Buffer<T> => [] [T], [const N: usize] [T; N], [] T:
+                |all| Argument::buffer(all, View::Flat);
+            $trait [T: Element] $($reference)* Buffer<T> => [const RANK: usize] Grid<T, RANK>:
+                |all| Argument::buffer(all, View::Shaped);
+        }
+        elements!(@nested $trait [$($reference)*] $bind, [T; A], 2 [A]);
+        elements!(@nested $trait [$($reference)*] $bind, [[T; B]; A], 3 [A B]);
+        elements!(@nested $trait [$($reference)*] $bind, [[[T; C]; B]; A], 4 [A B C]);
+    };
+    (@nested $trait:ident [$($reference:tt)*] $bind:path, $row:ty, $rank:literal [$($side:ident)*]) => {
+        arguments! {
+            $trait [T: Element $(, const $side: usize)*] $($reference)* [$row] => [] Grid<T, $rank>:
+                |all| $bind(all).with_inner_axes(&[$($side),*]);
+            $trait [T: Element $(, const $side: usize)*] $($reference)* Vec<$row> => [] Grid<T, $rank>:
+                |all| $bind(all).with_inner_axes(&[$($side),*]);
+            $trait [T: Element $(, const $side: usize)*, const M: usize] $($reference)* [$row; M] => [] Grid<T, $rank>:
+                |all| $bind(all).with_inner_axes(&[$($side),*]);
+        }
+    };
+}
+
+elements!(Input [&] Argument::read, std::slice::from_ref);
+elements!(Input [&mut] Argument::read, std::slice::from_ref);
+elements!(Output [&mut] Argument::written, std::slice::from_mut);
+
 arguments! {
-    Input [T: Element] &[T] => [] [T], [const N: usize] [T; N]: Argument::read;
-    Input [T: Element] &Vec<T> => [] [T], [const N: usize] [T; N]: |all| Argument::read(all);
-    Input [T: Element, const M: usize] &[T; M] => [] [T], [] Grid<T, 1>: |all| Argument::read(all);
-    Input [T: Element] &T => [] T: |one| Argument::read(std::slice::from_ref(one));
-    Input [T: Element] &Buffer<T> => [] [T], [const N: usize] [T; N], [] T: |all| Argument::buffer(all, View::Flat);
-    Input [T: Element] &Buffer<T> => [const RANK: usize] Grid<T, RANK>: |all| Argument::buffer(all, View::Shaped);
-    Input [T: Element, const M: usize] &[[T; N]; M] => [const N: usize] Grid<T, 2>:
-        |all| Argument::read(all).shaped(&[M, N]);
-    Input [T: Element, const L: usize, const M: usize] &[[[T; N]; M]; L] => [const N: usize] Grid<T, 3>:
-        |all| Argument::read(all).shaped(&[L, M, N]);
-
-    Output [T: Element] &mut [T] => [] [T], [const N: usize] [T; N]: Argument::written;
-    Output [T: Element] &mut Vec<T> => [] [T], [const N: usize] [T; N]: |all| Argument::written(all);
-    Output [T: Element, const M: usize] &mut [T; M] => [] [T], [] Grid<T, 1>: |all| Argument::written(all);
-    Output [T: Element] &mut T => [] T: |one| Argument::written(std::slice::from_mut(one));
-    Output [T: Element] &mut Buffer<T> => [] [T], [const N: usize] [T; N], [] T: |all| Argument::buffer(all, View::Flat);
-    Output [T: Element] &mut Buffer<T> => [const RANK: usize] Grid<T, RANK>: |all| Argument::buffer(all, View::Shaped);
-    Output [T: Element, const M: usize] &mut [[T; N]; M] => [const N: usize] Grid<T, 2>:
-        |all| Argument::written(all).shaped(&[M, N]);
-    Output [T: Element, const L: usize, const M: usize] &mut [[[T; N]; M]; L] => [const N: usize] Grid<T, 3>:
-        |all| Argument::written(all).shaped(&[L, M, N]);
-
     Input [T: AtomicNumber] &mut [T] => [] [Atomic<T>], [const N: usize] [Atomic<T>; N]: Argument::written;
     Input [T: AtomicNumber] &mut Vec<T> => [] [Atomic<T>], [const N: usize] [Atomic<T>; N]: |all| Argument::written(all);
     Input [T: AtomicNumber, const N: usize] &mut [T; N] => [] [Atomic<T>], [] [Atomic<T>; N]: |all| Argument::written(all);
     Input [T: AtomicNumber] &mut T => [] Atomic<T>: |one| Argument::written(std::slice::from_mut(one));
     Input [T: AtomicNumber] &mut Buffer<T> => [] [Atomic<T>], [const N: usize] [Atomic<T>; N], [] Atomic<T>:
         |all| Argument::buffer(all, View::Flat);
+    Input [T: AtomicNumber] &mut Buffer<T> => [const RANK: usize] Grid<Atomic<T>, RANK>:
+        |all| Argument::buffer(all, View::Shaped);
+    Input [T: AtomicNumber, const M: usize] &mut [[T; N]; M] => [const N: usize] Grid<Atomic<T>, 2>:
+        |all| Argument::written(all).with_inner_axes(&[N]);
 }

@@ -102,17 +102,16 @@ fn run(
     range: Sides,
     arguments: &mut [Argument<'_>],
 ) -> Result<Timings> {
-    let (workgroup, range) = (workgroup_for(workgroup, range.rank)?, range.narrow("range")?);
+    let (rank, workgroup, range) = (range.rank, workgroup_for(workgroup, range.rank)?, range.narrow("range")?);
     let groups: [u32; 3] = std::array::from_fn(|axis| range[axis].div_ceil(workgroup[axis]));
     let fits = (0..3).all(|axis| u64::from(groups[axis]) * u64::from(workgroup[axis]) <= 1 << 32);
     ensure!(fits, Unsupported, "the range {range:?}, in whole workgroups, does not fit a kernel's `usize` of 32 bits");
-    let shared_length =
-        |argument: &Argument<'_>| if let Given::SharedLength(it) = argument.0 { Some(it) } else { None };
     let variant = Variant {
         workgroup,
+        rank,
         is_padded: (0..3).any(|axis| !range[axis].is_multiple_of(workgroup[axis])),
         is_split: (0..3).any(|axis| groups[axis] > device.limits().workgroup_count[axis]),
-        shared_lengths: arguments.iter().filter_map(shared_length).collect(),
+        shared_lengths: Argument::shared_lengths(arguments),
     };
     let (compiled, compile) = device.compiled(source, variant)?;
 

@@ -53,6 +53,7 @@ mod number;
 mod probe;
 #[allow(missing_docs)]
 mod program;
+mod refine;
 #[allow(missing_docs)]
 mod tree;
 #[allow(missing_docs)]
@@ -79,7 +80,7 @@ pub use scoria_kernel_macros::device;
 /// Makes a function a kernel. Its name becomes that of a type with two functions:
 ///
 /// - `launch(&device, range, arguments…)` runs it once for each point of an [`Extent`], and gives [`Timings`].
-/// - `code()` gives the [`Code`] that it compiles to. It takes the length of each [`Shared`] parameter.
+/// - `code()` gives the [`Code`] that it compiles to. It takes the size of each [`Shared`] parameter.
 ///
 /// | Parameter | What `launch` takes for it |
 /// |---|---|
@@ -87,7 +88,7 @@ pub use scoria_kernel_macros::device;
 /// | Any [`Data`] | The same |
 /// | `&T` | An [`Input`] |
 /// | `&mut T` | An [`Output`] |
-/// | [`Shared<[T]>`](Shared) | Its length |
+/// | [`Shared<[T]>`](Shared), `Shared<Grid<T, RANK>>` | Its length, or its shape |
 ///
 /// | Setting | Meaning |
 /// |---|---|

@@ -20,7 +20,8 @@ impl DeviceOnly {
 
 /// Memory that the invocations of a workgroup share, which is zero when the kernel starts. It dereferences to `T`.
 ///
-/// It comes from [`shared`]. A kernel's parameter can also be a `Shared<[T]>`, whose length each launch gives.
+/// It comes from [`shared`]. A kernel's parameter can also be a `Shared<[T]>` or a `Shared<Grid<T, RANK>>`, whose
+/// size each launch gives.
 #[derive(Debug)]
 pub struct Shared<T: ?Sized>(DeviceOnly, PhantomData<T>);
 

@@ -5,6 +5,7 @@
 use std::iter::{Cloned, Copied, Enumerate, Rev, Skip, StepBy, Take, Zip};
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeInclusive};
+use std::slice::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Windows};
 
 use half::f16;
 
@@ -47,6 +48,10 @@ impl<T> Slot<T> {
 
     pub fn receiver<'a, R: Receiver<Class = T> + ?Sized>(self, _: &R) -> &'a mut R {
         checked_only()
+    }
+
+    pub fn classify<R: Receiver<Class = T>>(self, value: R) -> R {
+        value
     }
 
     pub fn ty(self) -> Ty
@@ -130,7 +135,8 @@ impl<R, M> Call<R, M> {
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot call this function",
     label = "not a `#[device]` function",
-    note = "put `#[device]` on it; for one of the standard library, write a method or an operator"
+    note = "put `#[device]` on it; for one of the standard library, write a method or an operator",
+    note = "kernels do have `std::mem::swap`, `std::cmp::min` and `std::cmp::max`, by those whole paths"
 )]
 pub trait Marked {
     fn callee() -> Callee;
@@ -220,7 +226,8 @@ receivers! {
     Invocation: [] Invocation;
     Iterators: [T] Range<T>, [T] RangeInclusive<T>, [T] RangeFrom<T>, [T] std::slice::Iter<'_, T>,
         [T] std::slice::IterMut<'_, T>, [T, const N: usize] std::array::IntoIter<T, N>, [I] Rev<I>, [I] StepBy<I>,
-        [I] Enumerate<I>, [I] Copied<I>, [I] Cloned<I>, [I] Take<I>, [I] Skip<I>, [I, J] Zip<I, J>;
+        [I] Enumerate<I>, [I] Copied<I>, [I] Cloned<I>, [I] Take<I>, [I] Skip<I>, [I, J] Zip<I, J>, [T] Chunks<'_, T>,
+        [T] ChunksMut<'_, T>, [T] ChunksExact<'_, T>, [T] ChunksExactMut<'_, T>, [T] Windows<'_, T>;
 }
 
 /// A type whose operators are known to kernels.

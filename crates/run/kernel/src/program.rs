@@ -2,14 +2,15 @@
 
 use std::fmt;
 
-use scoria::{Target, ToMslOptions};
+use scoria::{Target, ToMslOptions, ToOpenClOptions};
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Decor, Module};
-use scoria_opt::{Recipe, Step};
 use scoria_spirv::{Decoration, GlslStd450};
 
+use crate::argument::Argument;
 use crate::launch::workgroup_for;
 use crate::lower::{Failure, Lowered, Variant, lower};
+use crate::refine::refine;
 use crate::tree::{Definition, Kernel, Parameter, ParameterKind};
 use crate::{Error, Result};
 
@@ -44,12 +45,7 @@ impl Program {
     fn compile(name: &'static str, definition: Definition, variant: &Variant) -> Result<Self> {
         let Lowered { mut module, failures, shared_bytes } = lower(name, &definition, variant)?;
         scoria_ir::verify(&module).map_err(own_fault)?;
-        scoria_opt::run(
-            &mut module,
-            &[Step::Recipe(Recipe::Speed)],
-            &scoria_opt::Options::default(),
-            &mut |_, _, _| {},
-        );
+        refine(&mut module, variant.workgroup, definition.is_fast_math);
         scoria_finish::declare_requirements(&mut module);
         let words = scoria_spirv_writer::write(&module).map_err(own_fault)?;
         let spirv = scoria::Module::from_words(words).map_err(own_fault)?;
@@ -101,7 +97,7 @@ fn double_function(module: &Module) -> Option<Error> {
     error
 }
 
-/// What a kernel compiles to, for a range of one axis or of the workgroup's shape that fills its workgroups.
+/// What a kernel compiles to, for any range that fills its workgroups. By default those are 64 by 1 by 1.
 #[derive(Clone, Debug)]
 pub struct Code(scoria::Module);
 
@@ -120,10 +116,16 @@ impl Code {
     pub fn msl(&self) -> Result<String> {
         self.0.to_msl(&ToMslOptions::default()).map(|msl| msl.source).map_err(|error| error!(Unsupported, "{error}"))
     }
+
+    /// As OpenCL C.
+    pub fn opencl(&self) -> Result<String> {
+        let translation = self.0.to_opencl(&ToOpenClOptions::default());
+        translation.map(|opencl| opencl.source).map_err(|error| error!(Unsupported, "{error}"))
+    }
 }
 
-pub fn code<K: Kernel>(shared_lengths: &[usize]) -> Result<Code> {
-    let workgroup = workgroup_for(K::workgroup(), 1)?;
-    let variant = Variant { workgroup, is_padded: false, is_split: false, shared_lengths: shared_lengths.to_vec() };
+pub fn code<K: Kernel>(shared: &[Argument<'_>]) -> Result<Code> {
+    let (workgroup, shared_lengths) = (workgroup_for(K::workgroup(), 1)?, Argument::shared_lengths(shared));
+    let variant = Variant { workgroup, rank: 3, is_padded: false, is_split: false, shared_lengths };
     Program::new(K::NAME, K::definition, &variant).map(|program| Code(program.spirv))
 }

@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::marker::PhantomData;
 
+use crate::argument::Argument;
 use crate::data::Scalars;
 use crate::probe::Callee;
 use crate::ty::Ty;
@@ -43,6 +44,8 @@ pub enum Expr {
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
     Assign(Box<Expr>, Box<Expr>),
+    /// Of two places.
+    Swap(Box<Expr>, Box<Expr>),
     Update(Site, Operator, Order, Box<Expr>, Box<Expr>),
     Cast(Box<Expr>, Ty),
     Borrow(Box<Expr>),
@@ -174,9 +177,14 @@ pub(crate) enum ParameterKind {
         ty: Ty,
         rank: usize,
         is_writable: bool,
+        /// It may not, if `Element` was implemented by hand.
+        has_host_layout: bool,
     },
-    /// A slice of this type.
-    Shared(Ty),
+    /// A slice or a grid.
+    Shared {
+        element: Ty,
+        rank: usize,
+    },
 }
 
 impl Parameter {
@@ -190,11 +198,52 @@ impl Parameter {
 
     pub fn memory<T: Memory + ?Sized>(name: &'static str, is_mutable: bool) -> Self {
         let (ty, rank) = T::layout();
-        Self { name, kind: ParameterKind::Memory { is_writable: is_mutable || ty.is_atomic(), ty, rank } }
+        let (is_writable, has_host_layout) = (is_mutable || ty.is_atomic(), ty.size() == T::SIZE as u64);
+        Self { name, kind: ParameterKind::Memory { ty, rank, is_writable, has_host_layout } }
     }
 
-    pub fn shared<T: Stored>(name: &'static str, _: PhantomData<Shared<[T]>>) -> Self {
-        Self { name, kind: ParameterKind::Shared(T::ty()) }
+    pub fn shared<T: SizedAtLaunch>(name: &'static str) -> Self {
+        let (element, rank) = T::layout();
+        Self { name, kind: ParameterKind::Shared { element, rank } }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take a `{Self}`",
+    note = "write `Shared<[T]>` or `Shared<Grid<T, RANK>>`; for a fixed size, call `shared()` in the body"
+)]
+pub trait SizedAtLaunch {
+    type Size;
+
+    /// Its elements' type and its rank.
+    fn layout() -> (Ty, usize);
+
+    fn bind(size: Self::Size) -> Argument<'static>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Stored> SizedAtLaunch for Shared<[T]> {
+    type Size = usize;
+
+    fn layout() -> (Ty, usize) {
+        (T::ty(), 1)
+    }
+
+    fn bind(length: usize) -> Argument<'static> {
+        Argument::shared(&[length])
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Stored, const RANK: usize> SizedAtLaunch for Shared<Grid<T, RANK>> {
+    type Size = [usize; RANK];
+
+    fn layout() -> (Ty, usize) {
+        (T::ty(), RANK)
+    }
+
+    fn bind(shape: [usize; RANK]) -> Argument<'static> {
+        Argument::shared(&shape)
     }
 }
 
@@ -205,14 +254,19 @@ impl Parameter {
     note = "a struct needs `#[derive(Element)]`, and a generic type the bound `Element`"
 )]
 pub trait Memory {
+    /// On the host, of the whole or of each element of a slice.
+    const SIZE: usize;
+
     /// Its type and its rank.
     fn layout() -> (Ty, usize);
 }
 
 macro_rules! memories {
-    ($([$($generics:tt)*] $memory:ty => $layout:expr;)*) => {$(
+    ($([$($generics:tt)*] $memory:ty: $host:ty => $layout:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Memory for $memory {
+            const SIZE: usize = size_of::<$host>();
+
             fn layout() -> (Ty, usize) {
                 $layout
             }
@@ -221,10 +275,11 @@ macro_rules! memories {
 }
 
 memories! {
-    [T: Element] T => (T::ty(), 0);
-    [T: Element] [T] => (Ty::Slice(T::ty().into()), 1);
-    [T: Element, const RANK: usize] Grid<T, RANK> => (Ty::Slice(T::ty().into()), RANK);
-    [T: AtomicNumber] Atomic<T> => (Self::ty(), 0);
-    [T: AtomicNumber, const N: usize] [Atomic<T>; N] => (Self::ty(), 0);
-    [T: AtomicNumber] [Atomic<T>] => (Ty::Slice(Atomic::<T>::ty().into()), 1);
+    [T: Element] T: T => (T::ty(), 0);
+    [T: Element] [T]: T => (Ty::Slice(T::ty().into()), 1);
+    [T: Element, const RANK: usize] Grid<T, RANK>: T => (Ty::Slice(T::ty().into()), RANK);
+    [T: AtomicNumber] Atomic<T>: T => (Self::ty(), 0);
+    [T: AtomicNumber, const N: usize] [Atomic<T>; N]: [T; N] => (Self::ty(), 0);
+    [T: AtomicNumber] [Atomic<T>]: T => (Ty::Slice(Atomic::<T>::ty().into()), 1);
+    [T: AtomicNumber, const RANK: usize] Grid<Atomic<T>, RANK>: T => (Ty::Slice(Atomic::<T>::ty().into()), RANK);
 }

@@ -1,6 +1,8 @@
 //! The arrays and views of `ndarray` as arguments. Whatever their strides, a kernel sees them in row-major order.
 
-use ndarray::{ArrayBase, ArrayView, ArrayViewMut, Data, DataMut, Dimension, Ix0, Ix1, Ix2, Ix3, Ix4, Ix5, Ix6, IxDyn};
+use ndarray::{
+    ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Data, DataMut, Dimension, Ix0, Ix1, Ix2, Ix3, Ix4, Ix5, Ix6, IxDyn,
+};
 
 use crate::argument::{Argument, Contents, View, arguments, as_bytes, as_bytes_mut};
 use crate::{Atomic, AtomicNumber, Element, Grid, Input, Number, Output};
@@ -54,6 +56,8 @@ macro_rules! arrays {
 
 arrays!(Input [] ArrayView<'_, T, D>, ArrayView<'_, T, Ix2>: |array, view| read(array.reborrow(), view));
 arrays!(Input [, S: Data<Elem = T>] &ArrayBase<S, D>, &ArrayBase<S, Ix2>: |array, view| read(array.view(), view));
+arrays!(Input [] &ArrayRef<T, D>, &ArrayRef<T, Ix2>: |array, view| read(array.view(), view));
+arrays!(Output [] &mut ArrayRef<T, D>, &mut ArrayRef<T, Ix2>: |array, view| written(array.view_mut(), view));
 arrays!(Output [] ArrayViewMut<'_, T, D>, ArrayViewMut<'_, T, Ix2>: |array, view| written(array.reborrow(), view));
 arrays!(Output [, S: DataMut<Elem = T>] &mut ArrayBase<S, D>, &mut ArrayBase<S, Ix2>:
     |array, view| written(array.view_mut(), view));
@@ -63,4 +67,8 @@ arguments! {
         |array| written(array.reborrow(), View::Flat);
     Input [T: AtomicNumber, D: Dimension, S: DataMut<Elem = T>] &mut ArrayBase<S, D> => [] [Atomic<T>]:
         |array| written(array.view_mut(), View::Flat);
+    Input [T: AtomicNumber, D: Dimension] ArrayViewMut<'_, T, D> => [const RANK: usize] Grid<Atomic<T>, RANK>:
+        |array| written(array.reborrow(), View::Shaped);
+    Input [T: AtomicNumber, D: Dimension, S: DataMut<Elem = T>] &mut ArrayBase<S, D> =>
+        [const RANK: usize] Grid<Atomic<T>, RANK>: |array| written(array.view_mut(), View::Shaped);
 }

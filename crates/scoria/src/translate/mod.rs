@@ -6,6 +6,8 @@ pub(crate) mod glsl;
 pub(crate) mod hlsl;
 #[cfg(feature = "to-msl")]
 pub(crate) mod msl;
+#[cfg(feature = "to-opencl")]
+pub(crate) mod opencl;
 
 use crate::{Diagnostic, Error, Location, Module, PipelineLayout, Severity};
 

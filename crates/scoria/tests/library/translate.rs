@@ -12,6 +12,9 @@ fn compile(source: &Source, optimization: Optimization) -> Result<Module, Error>
 
 /// The text, and the extension under which Scoria can read it back.
 fn translate(module: &Module, target: &str) -> Result<(String, Vec<Diagnostic>, Option<&'static str>), Error> {
+    if target == "opencl" {
+        return module.to_opencl(&ToOpenClOptions::default()).map(|opencl| (opencl.source, opencl.warnings, None));
+    }
     if let Some(model) = target.strip_prefix("hlsl") {
         let mut options = ToHlslOptions::default();
         options.shader_model = if model == "5.0" { (5, 0) } else { (6, 0) };

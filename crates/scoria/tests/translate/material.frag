@@ -1,4 +1,4 @@
-// to: glsl 330 300es hlsl hlsl5.0
+// to: glsl 330 300es hlsl hlsl5.0 opencl
 #version 450
 struct Light { vec3 direction; float range; mat4 shadow; };
 layout(set = 0, binding = 0) uniform Scene { Light lights[2]; layout(offset = 176) vec3 ambient; } scene;

@@ -1,6 +1,6 @@
 //! What a host needs to know to use a translation, as JSON.
 
-use scoria::{Glsl, Hlsl, Msl, MslBinding};
+use scoria::{Glsl, Hlsl, Msl, MslBinding, OpenCl, OpenClArgumentKind};
 use serde_json::{Value, json};
 
 pub(crate) fn glsl(glsl: &Glsl) -> Value {
@@ -46,6 +46,29 @@ fn metal_binding(found: &MslBinding) -> Value {
         "argument_buffer": found.argument_buffer, "buffer": indices.buffer, "texture": indices.texture,
         "sampler": indices.sampler, "size_slot": found.size_slot,
     }))
+}
+
+pub fn opencl(opencl: &OpenCl) -> Value {
+    let arguments = opencl.arguments.iter().map(|found| {
+        let (kind, size) = match found.kind {
+            OpenClArgumentKind::BufferSize => ("buffer-size", None),
+            OpenClArgumentKind::PushConstants(size) => ("push-constants", Some(size)),
+            OpenClArgumentKind::Image => ("image", None),
+            OpenClArgumentKind::Sampler => ("sampler", None),
+            _ => ("buffer", None),
+        };
+        let ((set, binding), element) = (found.descriptor.unzip(), found.descriptor.map(|_| found.element));
+        without_nulls(json!({
+            "name": found.name, "kind": kind, "set": set, "binding": binding, "element": element, "size": size,
+        }))
+    });
+    json!({
+        "kernel": opencl.kernel,
+        "workgroup_size": opencl.workgroup_size,
+        "version": format!("{}.{}", opencl.version.0, opencl.version.1),
+        "extensions": opencl.extensions,
+        "arguments": arguments.collect::<Value>(),
+    })
 }
 
 fn without_nulls(mut object: Value) -> Value {

@@ -29,6 +29,9 @@ pub(crate) struct Args {
     /// Also translate glslang's module and our optimized one to each text target, and run that.
     #[arg(long)]
     translate: bool,
+    /// Take only the routes whose names start like this, such as `opencl`.
+    #[arg(long, requires = "translate")]
+    route: Option<String>,
     /// Name each shader that was not compared.
     #[arg(long)]
     verbose: bool,
@@ -38,7 +41,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let all = command_lines(&args.input).with_context(|| format!("reading {}", args.input.display()))?;
     let count = args.sample.unwrap_or(usize::MAX).min(all.len());
     let (reference, scoria) = (crate::reference_folder()?, std::env::current_exe()?.with_file_name("scoria"));
-    let routes = args.translate.then(Routes::with_tools).transpose()?;
+    let routes = args.translate.then(|| Routes::with_tools(args.route.as_deref())).transpose()?;
     let jobs = (0..count).into_par_iter().map(|index| &all[index * all.len() / count]);
     let verdicts = jobs
         .map(|job| Ok((job, compare(job, &reference, &scoria, routes.as_ref())?)))

@@ -35,6 +35,9 @@ pub(crate) struct Args {
     /// Also translate to each text target and run that: with other compilers for every tenth seed.
     #[arg(long)]
     translate: bool,
+    /// Take only the routes whose names start like this, such as `opencl`, and for every seed.
+    #[arg(long, requires = "translate")]
+    route: Option<String>,
     /// Try these seeds instead.
     seeds: Vec<u64>,
     /// Print the first program, and do nothing else.
@@ -49,7 +52,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let shaderc = Shaderc::load(&crate::reference_folder()?.join("../lib/libshaderc.so"))?;
     let driver = Mutex::new(Driver::new()?);
-    let routes = args.translate.then(Routes::with_tools).transpose()?;
+    let routes = args.translate.then(|| Routes::with_tools(args.route.as_deref())).transpose()?;
     let seeds: Vec<u64> = if args.seeds.is_empty() {
         (args.first..args.first + args.count).step_by(args.step.get()).collect()
     } else {
@@ -58,7 +61,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let counts: [AtomicUsize; 4] = Default::default();
     let [failures, on_driver, invalid, misfolded] = &counts;
     seeds.par_iter().for_each(|&seed| {
-        let (case, driver) = (Case::new(seed), seed.is_multiple_of(100).then_some(&driver));
+        let (mut case, driver) = (Case::new(seed), seed.is_multiple_of(100).then_some(&driver));
+        case.takes_slow_routes |= args.route.is_some();
         let check = |reference: Option<Module>| {
             std::panic::catch_unwind(AssertUnwindSafe(|| case.check(reference, driver, routes.as_ref())))
                 .unwrap_or_else(|_| Err("a panic".to_owned()))

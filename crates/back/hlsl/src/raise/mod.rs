@@ -8,8 +8,7 @@ use rustc_hash::FxHashSet;
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Module, TypeKind, Value};
 use scoria_opt::lowering::{self, Addressing, Chain, DepthRange, Rewrite, give_sign, is_uniform_buffer, reinterpret};
-use scoria_opt::{Pass, Step};
-use scoria_spirv::{ExecutionModel, FunctionControl, GlslStd450, Op, StorageClass};
+use scoria_spirv::{ExecutionModel, GlslStd450, Op, StorageClass};
 use scoria_text::{Result, held_type};
 
 use crate::layout::{can_be_packed, natural_size};
@@ -19,7 +18,8 @@ pub(crate) fn raise(module: &mut Module, options: &Options) -> Result<()> {
     scoria_text::prepare(module, options.entry_point.as_deref(), options.stage)?;
     match module.entry_points[0].model {
         ExecutionModel::Vertex | ExecutionModel::Fragment | ExecutionModel::GLCompute => {}
-        ExecutionModel::Geometry => inline_everything(module),
+        // Its stream is a parameter of its entry point.
+        ExecutionModel::Geometry => lowering::inline_everything(module),
         stage => return Err(unsupported(format_args!("the {stage} stage"))),
     }
     lowering::fix_position(module, options.flip_y, options.fix_clip_space.then_some(DepthRange::ZeroToOne));
@@ -39,12 +39,6 @@ pub(crate) fn raise(module: &mut Module, options: &Options) -> Result<()> {
     }
     scoria_opt::legalize(module);
     Ok(())
-}
-
-/// A geometry shader's stream is a parameter of its entry point.
-fn inline_everything(module: &mut Module) {
-    module.functions().for_each(|function| module[function].control = FunctionControl::NONE);
-    scoria_opt::run(module, &[Step::Pass(Pass::Inline)], &scoria_opt::Options::default(), &mut |_, _, _| {});
 }
 
 fn lacks(module: &Module, inst: Value) -> bool {

@@ -58,6 +58,11 @@ pub(super) fn extended(function: GlslStd450) -> Option<Expansion> {
         GlslStd450::FaceForward => (None, |_, _, args| (args[2] * args[1]).less(0).select(args[0], -args[0])),
         GlslStd450::Reflect => (None, |_, _, args| args[0] - args[1] * args[0] * 2 * args[1]),
         GlslStd450::Refract => (Some("spvRefract"), |_, _, args| refract(args[0], args[1], args[2])),
+        GlslStd450::Determinant => (Some("spvDeterminant"), |formula, _, args| {
+            let cells = cells_of(formula, args[0]);
+            let all: Vec<usize> = (0..cells.len()).collect();
+            determinant(&cells, &all, &all)
+        }),
         GlslStd450::MatrixInverse => (Some("spvInverse"), inverse),
         GlslStd450::PackSnorm4x8 => (Some("spvPackSnorm4x8"), |formula, ty, args| pack(formula, ty, args[0], true)),
         GlslStd450::PackUnorm4x8 => (Some("spvPackUnorm4x8"), |formula, ty, args| pack(formula, ty, args[0], false)),
@@ -139,12 +144,18 @@ fn ldexp<'f, 'b>(fraction: Term<'f, 'b>, exponent: Term<'f, 'b>) -> Term<'f, 'b>
     fraction * power(half) * power(exponent - half)
 }
 
+/// The numbers of a square matrix, by column and row.
+fn cells_of<'f, 'b>(formula: &'f Formula<'b>, matrix: Term<'f, 'b>) -> Vec<Vec<Term<'f, 'b>>> {
+    let ty = matrix.ty();
+    let size = formula.builder().part_count(ty).unwrap_or(0);
+    let columns: Vec<Term<'f, 'b>> = (0..size).map(|index| matrix.part(index)).collect();
+    columns.iter().map(|column| (0..size).map(|row| column.part(row)).collect()).collect()
+}
+
 /// The adjugate over the determinant.
 fn inverse<'f, 'b>(formula: &'f Formula<'b>, ty: Type, args: &[Term<'f, 'b>]) -> Term<'f, 'b> {
-    let size = formula.builder().part_count(ty).unwrap_or(0) as usize;
-    let columns: Vec<Term<'f, 'b>> = (0..size as u32).map(|index| args[0].part(index)).collect();
-    let cells: Vec<Vec<Term<'f, 'b>>> =
-        columns.iter().map(|column| (0..size as u32).map(|row| column.part(row)).collect()).collect();
+    let cells = cells_of(formula, args[0]);
+    let (size, column_type) = (cells.len(), formula.builder().part_type(ty, 0).unwrap_or(ty));
     let without = |skipped: usize| (0..size).filter(|&index| index != skipped).collect::<Vec<usize>>();
     let cofactor = |column: usize, row: usize| {
         let minor = determinant(&cells, &without(column), &without(row));
@@ -153,7 +164,7 @@ fn inverse<'f, 'b>(formula: &'f Formula<'b>, ty: Type, args: &[Term<'f, 'b>]) ->
     let adjugate: Vec<Vec<Term<'f, 'b>>> =
         (0..size).map(|column| (0..size).map(|row| cofactor(row, column)).collect()).collect();
     let whole = (1..size).fold(cells[0][0] * adjugate[0][0], |sum, row| sum + cells[0][row] * adjugate[row][0]);
-    let adjugate = formula.construct(ty, adjugate.into_iter().map(|cells| formula.construct(columns[0].ty(), cells)));
+    let adjugate = formula.construct(ty, adjugate.into_iter().map(|cells| formula.construct(column_type, cells)));
     adjugate.apply(Op::MatrixTimesScalar, ty, &[whole.like(1) / whole])
 }
 

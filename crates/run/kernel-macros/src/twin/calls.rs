@@ -26,12 +26,23 @@ impl Translator<'_> {
         if self.name.is_some_and(|name| path.path.segments.len() == 1 && last.ident == *name) {
             return refuse(path, "kernels cannot recurse: write a loop, with an array for a stack if it needs one");
         }
+        let standard = standard_name(&path.path);
+        if let (Some("mem::swap"), [first, second]) = (standard.as_deref(), &Vec::from_iter(&call.args)[..]) {
+            return self.swap([first, second]);
+        }
         let (checked, trees) = self.list(&call.args)?;
         let (span, site, slot) = (last.ident.span(), site(last.ident.span()), self.slot(last.ident.span()));
         let arguments = quote!(::std::vec![#(#trees),*]);
         if is_capitalized(&last.ident) {
             let tree = quote_at!(span => __k::Expr::Composite(#slot.ty(), #arguments));
             return Ok(Twin { checked: quote!(#slot.pass(#path(#(#checked),*))), tree });
+        }
+        if let Some("cmp::min" | "cmp::max") = standard.as_deref() {
+            let (class, key) = (self.slot(span), method_key(&last.ident));
+            return Ok(Twin {
+                checked: quote_at!(span => #class.classify(#slot.pass(#path(#(#checked),*)))),
+                tree: quote_at!(span => __k::Expr::Call(#site, #class.method::<#key, _>(#slot), #arguments)),
+            });
         }
         if let Some(owner) = owner(path) {
             let (class, key) = (self.slot(span), method_key(&last.ident));
@@ -42,6 +53,17 @@ impl Translator<'_> {
         }
         let tree = quote_at!(span => __k::Expr::Call(#site, #slot.callee(), #arguments));
         Ok(Twin { checked: call_of_companion(&slot, &path.path, &checked), tree })
+    }
+
+    /// It takes places, since those may hold references, to which a kernel can have none.
+    fn swap(&mut self, references: [&Expr; 2]) -> Result<Twin> {
+        let places = references.map(|reference| match reference {
+            Expr::Reference(borrowed) => (*borrowed.expr).clone(),
+            _ => syn::parse_quote_spanned!(reference.span() => *(#reference)),
+        });
+        let (first, second) = (self.boxed(&places[0])?, self.boxed(&places[1])?);
+        let [Twin { checked: a, tree: a_tree }, Twin { checked: b, tree: b_tree }] = [first, second];
+        Ok(Twin { checked: quote!(({ (#a, #b) = (#b, #a); })), tree: quote!(__k::Expr::Swap(#a_tree, #b_tree)) })
     }
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Result<Twin> {
@@ -55,6 +77,12 @@ impl Translator<'_> {
             tree: quote!(__k::Expr::MethodCall(#site, #callee, #tree, ::std::vec![#(#trees),*])),
         })
     }
+}
+
+/// What follows `std::` or `core::`.
+fn standard_name(path: &syn::Path) -> Option<String> {
+    let names: Vec<String> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+    matches!(names[0].as_str(), "std" | "core").then(|| names[1..].join("::"))
 }
 
 /// The type that a path names an associated function of, with its `::`.

@@ -9,6 +9,7 @@ use super::floats::abs;
 use crate::lower::{Flow, Lowerer, Val, cast, shift_amount, unsigned};
 use crate::probe::Numbers;
 use crate::tree::Operator;
+use crate::ty::Ty;
 
 formulas! {
     wrapping_add(x, y) => x + y;
@@ -79,6 +80,42 @@ methods! { Numbers, Value, l;
     };
 }
 
+typed_methods! { Numbers, Value, l -> ty;
+    to_le_bytes(x: Value) => to_bytes(l, x, ty, false);
+    to_be_bytes(x: Value) => to_bytes(l, x, ty, true);
+    from_le_bytes(bytes: Val) => from_bytes(l, bytes, ty, false);
+    from_be_bytes(bytes: Val) => from_bytes(l, bytes, ty, true);
+}
+
+/// How far up each of a number's bytes lies, in the order that they are listed in.
+fn byte_shifts(lowerer: &Lowerer, number: Scalar, bytes: &Ty, is_big_endian: bool) -> Flow<Vec<i32>> {
+    let count = number.width() as i32 / 8;
+    if bytes.count() != Some(count as usize) {
+        return lowerer.refuse("a kernel's `usize` has fewer bytes than the host's: cast it to `u32` first");
+    }
+    Ok((0..count).map(|at| 8 * if is_big_endian { count - 1 - at } else { at }).collect())
+}
+
+fn to_bytes(lowerer: &mut Lowerer, number: Value, ty: &Ty, is_big_endian: bool) -> Flow {
+    let shifts = byte_shifts(lowerer, lowerer.scalar_of(number), ty, is_big_endian)?;
+    let byte = |shift: i32| lowerer.compute([number], |[number]| (unsigned(number) >> shift).to(Scalar::U8));
+    let bytes: Vec<Value> = shifts.into_iter().map(byte).collect();
+    Ok(Val::Data(lowerer.construct(ty, &bytes), ty.clone()))
+}
+
+fn from_bytes(lowerer: &mut Lowerer, bytes: Val, ty: &Ty, is_big_endian: bool) -> Flow {
+    let ((bytes, array), &Ty::Scalar(scalar)) = (lowerer.data(bytes)?, ty) else {
+        unreachable!("a number is a scalar")
+    };
+    let shifts = byte_shifts(lowerer, scalar, &array, is_big_endian)?;
+    let zero = lowerer.builder.const_scalar(scalar, 0);
+    let number = lowerer.compute([bytes, zero], |[bytes, zero]| {
+        let placed = (0..).zip(shifts).map(|(at, shift)| bytes.part(at).to(unsigned(zero).lanes().0) << shift);
+        placed.fold(unsigned(zero), |all, byte| all | byte).bits_as(scalar)
+    });
+    Ok(Val::Data(number, ty.clone()))
+}
+
 fn operate(lowerer: &mut Lowerer, operator: Operator, left: Value, right: Value) -> Flow<Val> {
     let value = lowerer.arithmetic(operator, left, right);
     Ok(lowerer.scalar(value))
@@ -91,7 +128,7 @@ fn divide_up(lowerer: &mut Lowerer, x: Value, y: Value) -> Value {
 
 /// By repeated squaring, in the order that Rust's `powi` has.
 pub(super) fn power(lowerer: &mut Lowerer, base: Value, exponent: Value) -> Value {
-    let (one, ty) = (lowerer.compute([base], |[base]| base.like(1)), crate::ty::Ty::Scalar(lowerer.scalar_of(base)));
+    let (one, ty) = (lowerer.compute([base], |[base]| base.like(1)), Ty::Scalar(lowerer.scalar_of(base)));
     let [result, square] = [one, base].map(|start| lowerer.temporary(start, ty.clone()));
     let bits = lowerer.compute([exponent], |[exponent]| exponent.like(32) - leading_zeros(exponent));
     lowerer.count_to(bits, |lowerer, bit| {

@@ -31,7 +31,7 @@ methods! { Invocation, Value, l;
         let count = group_count(l);
         flatten(l, l.position.group, count)
     };
-    is_in_range() => Ok(Val::Data(l.is_inside(), Ty::BOOL));
+    is_in_range() => Ok(Val::Data(l.position.is_in_range, Ty::BOOL));
     barrier() => {
         l.barrier();
         Ok(Val::UNIT)
@@ -65,7 +65,9 @@ fn as_array(lowerer: &mut Lowerer, vector: Value) -> Flow {
 }
 
 fn group_count(lowerer: &mut Lowerer) -> Value {
-    lowerer.compute([lowerer.position.range, lowerer.position.group_size], |[range, size]| (range - 1) / size + 1)
+    let sides = [lowerer.position.range, lowerer.position.group_size];
+    let counts = [0, 1, 2].map(|axis| lowerer.compute(sides, |[all, one]| (all.part(axis) - 1) / one.part(axis) + 1));
+    lowerer.construct(&Ty::Vector(Scalar::U32, 3), &counts)
 }
 
 fn flatten(lowerer: &mut Lowerer, position: Value, sides: Value) -> Flow {

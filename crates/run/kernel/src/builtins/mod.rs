@@ -95,7 +95,7 @@ impl Callee {
     }
 
     pub(crate) fn shared(ty: Ty) -> Self {
-        builtin!(Value, Some(ty), |l, ty| l.shared("shared", ty.clone()).map(Val::Reference))
+        builtin!(Value, Some(ty), |l, ty| l.unnamed_shared(ty.clone()).map(Val::Reference))
     }
 
     pub(crate) fn index() -> Self {

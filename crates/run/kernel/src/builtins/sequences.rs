@@ -24,6 +24,15 @@ methods! { Sequences, Reference, l;
     };
     as_slice | as_mut_slice (all: Val) => Ok(all);
     iter | iter_mut (items: Items) => Ok(Val::Items(items));
+    chunks_exact | chunks_exact_mut (all: Place, size: Value) => Ok(Val::Items(l.pieces(all, [size; 3])));
+    chunks | chunks_mut (all: Place, size: Value) => {
+        let one = l.builder.const_u32(1);
+        Ok(Val::Items(l.pieces(all, [size, size, one])))
+    };
+    windows(all: Place, size: Value) => {
+        let one = l.builder.const_u32(1);
+        Ok(Val::Items(l.pieces(all, [size, one, size])))
+    };
     get_unchecked | get_unchecked_mut (all: Place, index: Val) => {
         l.without_checks(|l| l.index(all, index)).map(Val::Reference)
     };

@@ -1,6 +1,7 @@
 //! Choosing a device, and what all kinds of device have in common.
 
 mod cpu;
+mod opencl;
 mod vulkan;
 
 use std::any::{Any, TypeId};
@@ -18,6 +19,9 @@ use crate::{Error, Result};
 
 /// The environment variable that lists the kinds for [`Device::best`].
 const CHOICE: &str = "SCORIA_DEVICE";
+
+/// Of one invocation's variables. It is what a GPU has room for; drivers state no limit, and some crash past theirs.
+const MOST_PRIVATE_BYTES: u64 = 512 << 10;
 
 /// A way to run kernels. It parses from, and displays as, the name that each variant gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -220,6 +224,8 @@ impl Device {
         let program = Program::new(source.name, source.definition, &key.1)?;
         let (shared, most) = (program.shared_bytes, limits.shared_bytes);
         ensure!(shared <= most, Unsupported, "{shared} bytes of shared memory are past the device's limit of {most}");
+        let (private, most) = (scoria_opt::lowering::private_bytes(&program.module), MOST_PRIVATE_BYTES);
+        ensure!(private <= most, Unsupported, "{private} bytes of private memory are past the limit of {most}");
         let compiled = Arc::new(Compiled { executable: self.0.backend.compile(&program)?, program });
         Ok((Arc::clone(lock(&self.0.kernels).entry(key).or_insert(compiled)), start.elapsed()))
     }
@@ -228,7 +234,7 @@ impl Device {
 fn open(kind: DeviceKind) -> Result<Box<dyn Backend>> {
     Ok(match kind {
         DeviceKind::Vulkan => Box::new(vulkan::Vulkan::open()?),
-        DeviceKind::OpenCl => return Err(error!(NoDevice, "kernels do not run on OpenCL yet")),
+        DeviceKind::OpenCl => Box::new(opencl::OpenCl::open()?),
         DeviceKind::Cpu | DeviceKind::CheckedCpu => Box::new(cpu::Cpu { is_checked: kind == DeviceKind::CheckedCpu }),
     })
 }

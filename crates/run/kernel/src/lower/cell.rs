@@ -167,10 +167,9 @@ impl Lowerer {
     }
 
     fn add_target(&mut self, cell: CellId, place: &mut Place, mut target: Target) -> Flow<usize> {
-        // The reads in earlier code would run again, and know nothing of it.
-        if self.cells[cell.0].was_read && self.loop_depth > self.cells[cell.0].loop_depth {
-            return self
-                .refuse("a loop cannot move a reference to another variable: choose it inside the loop, with `if`");
+        let Cell { was_read, loop_depth, .. } = self.cells[cell.0];
+        if was_read && self.loop_depth > loop_depth {
+            self.stale_loop = Some(self.stale_loop.map_or(loop_depth, |known| known.min(loop_depth)));
         }
         if place.targets.len() == u32::BITS as usize {
             return self.refuse("a reference cannot choose among more than 32 variables: put them in an array");

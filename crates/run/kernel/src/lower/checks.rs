@@ -10,6 +10,12 @@ use crate::tree::Site;
 /// The status is the number of a failure, counted from one, and two values for its message.
 pub(crate) const STATUS_WORDS: usize = 3;
 
+/// How many rounds of loops padding may take after it has failed a check.
+const PATIENCE: i32 = 1 << 24;
+
+const ENDLESS_PADDING: &str =
+    "an invocation outside the range has failed a check, and does not leave this loop: test `at.is_in_range()` first";
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Fault {
     Index,
@@ -43,6 +49,8 @@ pub(super) struct Checks {
     pub(super) status: Value,
     /// The variable that says whether this invocation has failed.
     pub(super) has_failed: Value,
+    /// The variable that counts the rounds of loops since then.
+    pub(super) rounds_since: Value,
     pub(super) failures: Vec<Failure>,
 }
 
@@ -76,15 +84,32 @@ impl Lowerer {
     pub(super) fn fail_unless(&mut self, holds: Value, fault: Fault, values: &[Value]) {
         self.checks.failures.push(Failure { site: self.site, fault });
         let fails = self.compute([holds], |[holds]| !holds);
-        let counts = self.both(Some(fails), self.checks.is_in_range);
-        self.when(counts, |this| this.note_failure(values));
+        self.when(Some(fails), |this| {
+            let yes = this.builder.const_bool(true);
+            this.builder.store(this.checks.has_failed, yes);
+            this.when(this.checks.is_in_range, |this| this.note_failure(values));
+        });
     }
 
+    /// Whether a loop may have another round, since the zero that a failed access reads could keep it going for ever.
+    /// For padding such reads are normal, and others may need its work, so it stops late and with an error.
+    pub(super) fn may_repeat(&mut self) -> Value {
+        let has_failed = self.builder.load(self.checks.has_failed);
+        let Some(is_in_range) = self.checks.is_in_range else { return self.compute([has_failed], |[it]| !it) };
+        let rounds = self.builder.load(self.checks.rounds_since);
+        let rounds = self.compute([rounds, has_failed], |[rounds, has_failed]| has_failed.select(rounds + 1, 0));
+        self.builder.store(self.checks.rounds_since, rounds);
+        let is_stuck = self.compute([rounds, is_in_range], |[rounds, is_in]| !is_in & rounds.greater(PATIENCE));
+        self.checks.failures.push(Failure { site: self.site, fault: Fault::Panic(ENDLESS_PADDING) });
+        self.when(Some(is_stuck), |this| this.note_failure(&[]));
+        self.compute([has_failed, is_in_range, is_stuck], |[failed, is_in, is_stuck]| !(failed & is_in | is_stuck))
+    }
+
+    /// Reports the last of `failures`.
     fn note_failure(&mut self, values: &[Value]) {
         let [none, number, scope] =
             [0, self.checks.failures.len() as u32, Scope::Device.0].map(|word| self.builder.const_u32(word));
-        let (yes, first) = (self.builder.const_bool(true), self.status_word(0));
-        self.builder.store(self.checks.has_failed, yes);
+        let first = self.status_word(0);
         // The status may be across a bus, where millions of atomics would take seconds, so a plain read comes first.
         let seen = self.builder.load(first);
         let may_be_first = self.compute([seen], |[seen]| seen.equals(0));

@@ -153,13 +153,30 @@ impl Lowerer {
         self.read_cell(result)
     }
 
-    /// `step` ends `continuing`, and is told whether the body has a barrier.
+    /// A loop is lowered again for as long as it finds new targets for the references around it.
     fn any_loop(
+        &mut self,
+        label: u32,
+        body: impl Fn(&mut Self, Node, CellId) -> Flow,
+        step: impl Fn(&mut Self, bool),
+    ) -> Flow {
+        loop {
+            let region = self.builder.region();
+            let result = self.loop_node(label, &body, &step)?;
+            if self.stale_loop.take_if(|depth| *depth == self.loop_depth).is_none() {
+                return self.read_cell(result);
+            }
+            region.into_iter().for_each(|region| _ = self.builder[region].items.pop());
+        }
+    }
+
+    /// `step` ends `continuing`, and is told whether the body has a barrier.
+    fn loop_node(
         &mut self,
         label: u32,
         body: impl FnOnce(&mut Self, Node, CellId) -> Flow,
         step: impl FnOnce(&mut Self, bool),
-    ) -> Flow {
+    ) -> Flow<CellId> {
         let (result, ignored) = (self.new_cell(None), self.new_cell(None));
         let (node, first_barrier) = (self.builder.begin_loop(), self.cooperation.barrier_count());
         self.frame.exits.push(Exit { label, node, result });
@@ -171,11 +188,10 @@ impl Lowerer {
         self.builder.begin_continuing();
         step(self, self.cooperation.barrier_count() > first_barrier);
         self.builder.end_node();
-        self.read_cell(result)
+        Ok(result)
     }
 
-    /// What a failed access reads could keep such a loop going for ever, so a failure ends it, if no other invocation
-    /// waits in it.
+    /// A failure ends such a loop, if no other invocation waits in it.
     fn open_loop(&mut self, label: u32, tests: &[Expr], body: &Expr) -> Flow {
         let body = |this: &mut Self, node: Node, result: CellId| {
             if !tests.is_empty() {
@@ -187,15 +203,10 @@ impl Lowerer {
         };
         self.any_loop(label, body, |this, has_barrier| {
             if !has_barrier && !this.checks.failures.is_empty() {
-                let goes_on = this.has_not_failed();
+                let goes_on = this.may_repeat();
                 this.builder.repeat_if(goes_on);
             }
         })
-    }
-
-    fn has_not_failed(&mut self) -> Value {
-        let has_failed = self.builder.load(self.checks.has_failed);
-        self.compute([has_failed], |[has_failed]| !has_failed)
     }
 
     /// The test comes first, as drivers like it, unless the count may be too great for its type.
@@ -216,7 +227,7 @@ impl Lowerer {
             let index = this.advance(counter);
             if items.may_be_full {
                 let has_more = this.compute([index, items.last], |[index, last]| index.differs(last));
-                let is_sound = (!has_barrier).then(|| this.has_not_failed());
+                let is_sound = (!has_barrier).then(|| this.may_repeat());
                 let goes_on = this.both(Some(has_more), is_sound).unwrap_or(has_more);
                 this.builder.repeat_if(goes_on);
             }

@@ -28,10 +28,13 @@ const MOST_WORDS: u64 = 4096;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
     pub(crate) workgroup: [u32; 3],
+    /// Along the axes past these, the range is one.
+    pub(crate) rank: usize,
     /// Whether the range ends inside a workgroup.
     pub(crate) is_padded: bool,
     /// Whether it takes several dispatches.
     pub(crate) is_split: bool,
+    /// Those of each `Shared` parameter in turn.
     pub(crate) shared_lengths: Vec<usize>,
 }
 
@@ -50,6 +53,7 @@ pub(crate) struct Position {
     pub(crate) local_index: Value,
     pub(crate) range: Value,
     pub(crate) group_size: Value,
+    pub(crate) is_in_range: Value,
 }
 
 pub(crate) fn lower(name: &str, definition: &Definition, variant: &Variant) -> Result<Lowered> {
@@ -113,6 +117,7 @@ impl Lowerer {
                 local_index: unset,
                 range: unset,
                 group_size: unset,
+                is_in_range: unset,
             },
             cooperation: Default::default(),
             checks: Checks {
@@ -120,6 +125,7 @@ impl Lowerer {
                 is_in_range: None,
                 status: unset,
                 has_failed: unset,
+                rounds_since: unset,
                 failures: Vec::new(),
             },
             types: Default::default(),
@@ -129,6 +135,7 @@ impl Lowerer {
             frame: Default::default(),
             callers: Vec::new(),
             loop_depth: 0,
+            stale_loop: None,
             site: definition.function.site,
         }
     }
@@ -146,13 +153,9 @@ impl Lowerer {
         let mut words = self.own_buffers(&definition.parameters)?;
         self.position = self.find_position(&mut words, variant);
         let arguments = self.arguments(&definition.parameters, &mut words, &variant.shared_lengths)?;
-        let is_in_range = variant.is_padded.then(|| self.is_inside());
+        let is_in_range = variant.is_padded.then_some(self.position.is_in_range);
         self.checks.is_in_range = is_in_range.filter(|_| runs_padding);
 
-        // What shared memory there is to zero is known only after the body.
-        self.builder.begin_block();
-        let prologue = self.builder.region();
-        self.builder.end_node();
         let mut outcome = Ok(Val::UNIT);
         self.when(is_in_range.filter(|_| !runs_padding), |this| outcome = this.inline(&definition.function, arguments));
         if let Err(refusal @ Stop::Refused(_)) = outcome {
@@ -162,20 +165,8 @@ impl Lowerer {
             self.site = site;
             return self.refuse("kernels cannot change a constant: copy it with `let mut` first");
         }
-        if let (Some(function), Some(prologue)) = (self.builder.function(), prologue) {
-            self.builder.begin_region(function, prologue);
-            self.set_site(definition.function.site);
-            self.zero_shared_memory(variant.workgroup.iter().product());
-        }
         self.order_buffers();
         Ok(())
-    }
-
-    pub(crate) fn is_inside(&mut self) -> Value {
-        self.compute([self.position.global, self.position.range], |[global, range]| {
-            let [x, y, z] = [0, 1, 2].map(|axis| global.part(axis).less(range.part(axis)));
-            x & y & z
-        })
     }
 
     /// Declares the status and the words.
@@ -185,7 +176,7 @@ impl Lowerer {
             match &parameter.kind {
                 ParameterKind::Value(ty) => count = count.saturating_add(ty.words()),
                 ParameterKind::Memory { rank, .. } => (count, buffers) = (count + *rank as u64, buffers + 1),
-                ParameterKind::Invocation | ParameterKind::Shared(_) => {}
+                ParameterKind::Invocation | ParameterKind::Shared { .. } => {}
             }
         }
         if count > MOST_WORDS {
@@ -194,6 +185,7 @@ impl Lowerer {
         let words = |count: usize| Ty::Array(Ty::USIZE.into(), count);
         self.checks.status = self.block("status", &words(STATUS_WORDS), Some(buffers), true);
         self.checks.has_failed = self.zeroed_variable(Type::BOOL);
+        self.checks.rounds_since = self.zeroed_variable(Type::U32);
         let binding = (count as usize > MOST_PUSHED_WORDS).then_some(buffers + 1);
         Ok(Words { block: self.block("arguments", &words(count as usize), binding, false), next: 0 })
     }
@@ -210,8 +202,32 @@ impl Lowerer {
             group = self.compute([group, first_group], |[group, first]| group + first);
             global = self.compute([group, group_size, local], |[group, size, local]| group * size + local);
         }
-        let local_index = self.built_in(BuiltIn::LocalInvocationIndex, Type::U32);
-        Position { global, local, group, local_index, range, group_size }
+        let local_index = match variant.workgroup {
+            [_, 1, 1] => self.builder.extract(local, 0),
+            _ => self.built_in(BuiltIn::LocalInvocationIndex, Type::U32),
+        };
+        let is_flat = |axis: usize| axis >= variant.rank;
+        let is_thin = |axis: usize| variant.workgroup[axis] == 1;
+        let (range, group) = (self.with_lanes(range, 1, is_flat), self.with_lanes(group, 0, is_flat));
+        let local = self.with_lanes(local, 0, is_thin);
+        let global = self.with_lanes(global, 0, |axis| is_flat(axis) && is_thin(axis));
+        let is_in_range = match variant.is_padded {
+            true => self.compute([global, range], |[global, range]| {
+                let [x, y, z] = [0, 1, 2].map(|axis| global.part(axis).less(range.part(axis)));
+                x & y & z
+            }),
+            false => self.builder.const_bool(true),
+        };
+        Position { global, local, group, local_index, range, group_size, is_in_range }
+    }
+
+    /// A position with a constant in the lanes that are known to hold it.
+    fn with_lanes(&mut self, vector: Value, number: u32, is_known: impl Fn(usize) -> bool) -> Value {
+        let lanes = [0, 1, 2].map(|axis| match is_known(axis) {
+            true => self.builder.const_u32(number),
+            false => self.builder.extract(vector, axis as u32),
+        });
+        self.construct(&Ty::Vector(Scalar::U32, 3), &lanes)
     }
 
     pub(crate) fn built_in(&mut self, built_in: BuiltIn, ty: Type) -> Value {
@@ -228,7 +244,10 @@ impl Lowerer {
                     self.check_type(ty)?;
                     Val::Data(self.assemble(ty, &mut |this| words.read(&mut this.builder)), ty.clone())
                 }
-                ParameterKind::Memory { ty, rank, is_writable } => {
+                ParameterKind::Memory { ty, rank, is_writable, has_host_layout } => {
+                    if !has_host_layout {
+                        return self.refuse("a buffer's type has another size on the host: use `#[derive(Element)]`");
+                    }
                     self.check_type(ty)?;
                     let block = self.block(name, ty, Some(binding), *is_writable);
                     self.cooperation.writable_buffers.extend(is_writable.then_some(block));
@@ -236,11 +255,13 @@ impl Lowerer {
                     let lengths = (0..*rank).map(|_| words.read(&mut self.builder)).collect();
                     Val::Reference(Place { lengths, ..Place::of_variable(block, ty.clone()).field(0, ty.clone()) })
                 }
-                ParameterKind::Shared(element) => {
-                    let length = shared.split_off_first().copied().unwrap_or(0);
-                    let array = self.shared(name, Ty::Array(element.clone().into(), length.max(1)))?;
-                    let [start, length] = [0, length as u32].map(|number| self.builder.const_u32(number));
-                    Val::Reference(self.window(array, start, length, None))
+                ParameterKind::Shared { element, rank } => {
+                    let sides = shared.split_off(..*rank).unwrap_or_default();
+                    let count = sides.iter().fold(1, |count: usize, &side| count.saturating_mul(side));
+                    let array = self.shared(name, Ty::Array(element.clone().into(), count.max(1)))?;
+                    let length = |&side: &usize| self.builder.const_u32(side.try_into().unwrap_or(u32::MAX));
+                    let lengths = sides.iter().map(length).collect();
+                    Val::Reference(Place { ty: Ty::Slice(element.clone().into()), lengths, ..array })
                 }
             });
         }

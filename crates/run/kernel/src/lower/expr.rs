@@ -35,6 +35,12 @@ impl Lowerer {
                 let value = self.value(value)?;
                 self.assign(assignee, value).map(|()| Val::UNIT)?
             }
+            Expr::Swap(first, second) => {
+                let (first, second) = (self.spot(first)?, self.spot(second)?);
+                let values = (self.read(first.clone())?, self.read(second.clone())?);
+                self.write(first, values.1)?;
+                self.write(second, values.0).map(|()| Val::UNIT)?
+            }
             Expr::Update(site, operator, order, place, value) => self.update(*site, *operator, *order, place, value)?,
             Expr::Cast(operand, ty) => match (self.operand(operand)?, ty) {
                 ((value, _), &Ty::Scalar(to)) => Val::Data(self.compute([value], |[it]| cast(it, to)), ty.clone()),

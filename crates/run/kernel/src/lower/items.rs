@@ -3,6 +3,7 @@
 use scoria_ir::Value;
 use scoria_ir::eval::Scalar;
 use scoria_opt::lowering::Term;
+use scoria_spirv::GlslStd450;
 
 use super::{Flow, Lowerer, Place, Spot, Val, cast, unsigned};
 use crate::ty::Ty;
@@ -22,6 +23,8 @@ pub(crate) struct Items {
     pub(super) last: Value,
     /// Whether it could.
     pub(super) may_be_full: bool,
+    /// The count, where it has a simpler formula than the one from `last`.
+    count: Option<Value>,
     source: Box<Source>,
 }
 
@@ -29,6 +32,12 @@ pub(crate) struct Items {
 enum Source {
     From(Value),
     Elements(Place),
+    /// Slices that start `step` apart, and have up to `size` elements.
+    Pieces {
+        whole: Place,
+        step: Value,
+        size: Value,
+    },
     Copied(Items),
     Enumerated(Items),
     Zipped(Items, Items),
@@ -42,8 +51,8 @@ enum Source {
 
 impl Items {
     fn around(self, source: impl FnOnce(Self) -> Source) -> Self {
-        let Self { is_empty, last, may_be_full, .. } = self;
-        Self { is_empty, last, may_be_full, source: source(self).into() }
+        let Self { is_empty, last, may_be_full, count, .. } = self;
+        Self { is_empty, last, may_be_full, count, source: source(self).into() }
     }
 
     pub(crate) fn copied(self) -> Self {
@@ -89,11 +98,14 @@ impl Lowerer {
             let distance = unsigned(end - start).to(if width == 64 { Scalar::U64 } else { Scalar::U32 });
             distance - i32::from(!is_inclusive)
         });
-        Items { is_empty, last, may_be_full: is_inclusive && width >= 32, source: Source::From(start).into() }
+        let is_from_zero = self.builder.as_bits(start) == Some(0) && self.scalar_of(start) == self.scalar_of(last);
+        let count = (is_from_zero && !is_inclusive).then_some(end);
+        Items { is_empty, last, may_be_full: is_inclusive && width >= 32, count, source: Source::From(start).into() }
     }
 
     pub(crate) fn count(&mut self, items: &Items) -> Value {
-        self.compute([items.is_empty, items.last], |[is_empty, last]| is_empty.select(last.like(0), last + 1))
+        let ends = [items.is_empty, items.last];
+        items.count.unwrap_or_else(|| self.compute(ends, |[is_empty, last]| is_empty.select(last.like(0), last + 1)))
     }
 
     pub(crate) fn item(&mut self, items: &Items, number: Value) -> Flow {
@@ -104,6 +116,13 @@ impl Lowerer {
                 Ok(self.scalar(value))
             }
             Source::Elements(sequence) => Ok(Val::Reference(self.element(sequence.clone(), number, None))),
+            Source::Pieces { whole, step, size } => {
+                let (start, length) =
+                    (self.compute([number, *step], |[number, step]| number * step), self.length(whole));
+                let size = self
+                    .compute([length, start, *size], |[all, start, size]| size.call(GlslStd450::UMin, &[all - start]));
+                Ok(Val::Reference(self.window(whole.clone(), start, size, None)))
+            }
             Source::Copied(inner) => {
                 let reference = self.item(inner, number)?;
                 let referent = self.follow(Spot::Held(reference))?;
@@ -125,6 +144,17 @@ impl Lowerer {
         }
     }
 
+    /// Slices of `size` elements that start `step` apart, for as long as `least` are left.
+    pub(crate) fn pieces(&mut self, whole: Place, [size, step, least]: [Value; 3]) -> Items {
+        let (is_valid, length) = (self.compute([size], |[size]| size.differs(0)), self.length(&whole));
+        self.check(is_valid, "the size of a chunk or a window must not be zero");
+        let is_empty = self.compute([length, least, is_valid], |[length, least, valid]| length.less(least) | !valid);
+        let last = self.compute([length, least, step], |[all, least, step]| {
+            (all - least) / step.call(GlslStd450::UMax, &[step.like(1)])
+        });
+        Items { is_empty, last, may_be_full: false, count: None, source: Source::Pieces { whole, step, size }.into() }
+    }
+
     pub(crate) fn reversed(&mut self, items: Items) -> Items {
         let (first, step) = (items.last, self.compute([items.last], |[last]| last.with_bits(u64::MAX)));
         items.around(|inner| Source::Picked { inner, first, step })
@@ -137,7 +167,7 @@ impl Lowerer {
         let last =
             self.compute([items.last, step, is_valid], |[last, step, is_valid]| last / is_valid.select(step, -1));
         let first = self.compute([last], |[last]| last.like(0));
-        Items { last, ..items.around(|inner| Source::Picked { inner, first, step }) }
+        Items { last, count: None, ..items.around(|inner| Source::Picked { inner, first, step }) }
     }
 
     pub(crate) fn skipped(&mut self, items: Items, count: Value) -> Items {
@@ -146,7 +176,7 @@ impl Lowerer {
             self.compute([items.is_empty, first, items.last], |[was, first, last]| was | first.greater(last));
         let last = self.compute([items.last, first], |[last, first]| last - first);
         let step = self.compute([last], |[last]| last.like(1));
-        Items { is_empty, last, ..items.around(|inner| Source::Picked { inner, first, step }) }
+        Items { is_empty, last, count: None, ..items.around(|inner| Source::Picked { inner, first, step }) }
     }
 
     pub(crate) fn taken(&mut self, items: Items, count: Value) -> Items {
@@ -164,6 +194,6 @@ impl Lowerer {
             like(own.less(other).select(own, other), first)
         });
         let may_be_full = first.may_be_full && second.may_be_full;
-        Items { is_empty, last, may_be_full, source: Source::Zipped(first, second).into() }
+        Items { is_empty, last, may_be_full, count: None, source: Source::Zipped(first, second).into() }
     }
 }

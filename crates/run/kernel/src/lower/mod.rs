@@ -31,6 +31,7 @@ pub(crate) use self::items::{Items, Span};
 pub(crate) use self::operators::{cast, compare, shift_amount, unsigned};
 pub(crate) use self::place::{Place, Target};
 use self::synchronize::Cooperation;
+pub(crate) use self::synchronize::workgroup_barrier;
 use self::types::Types;
 pub(crate) use self::types::atomic_bits;
 use crate::Error;
@@ -100,6 +101,8 @@ pub(crate) struct Lowerer {
     /// The functions that are being inlined.
     callers: Vec<TypeId>,
     loop_depth: usize,
+    /// The depth of a loop that has given a reference a new target, of which its earlier reads know nothing.
+    stale_loop: Option<usize>,
     site: Site,
 }
 

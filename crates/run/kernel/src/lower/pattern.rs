@@ -67,6 +67,9 @@ impl Lowerer {
         if matches!(value, Val::Range(_) | Val::Items(_)) {
             return Ok(Spot::Held(value));
         }
+        if let Val::Reference(place) = &value {
+            self.name_shared(place, name);
+        }
         let cell = self.new_cell(Some(name));
         self.fill_cell(cell, value).map(|()| Spot::Cell(cell))
     }

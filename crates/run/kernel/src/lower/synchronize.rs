@@ -1,6 +1,6 @@
 //! Shared memory and barriers.
 
-use scoria_ir::{Type, Value};
+use scoria_ir::{Builder, Type, Value};
 use scoria_spirv::{Decoration, MemorySemantics, Op, Scope, StorageClass};
 
 use super::{Flow, Lowerer, Place};
@@ -9,6 +9,8 @@ use crate::ty::Ty;
 /// How a kernel's invocations work together.
 #[derive(Default)]
 pub(crate) struct Cooperation {
+    /// A shared variable that no `let` has named yet.
+    unnamed: Option<Value>,
     pub(super) shared: Vec<Place>,
     /// Each barrier, and whether an access to a writable buffer can come before it.
     barriers: Vec<(Value, bool)>,
@@ -41,20 +43,29 @@ impl Lowerer {
     pub(crate) fn shared(&mut self, name: &str, ty: Ty) -> Flow<Place> {
         self.check_type(&ty)?;
         let pointee = self.value_type(&ty);
-        let place = Place::of_variable(self.global(name, StorageClass::Workgroup, pointee, None), ty);
+        let zeros = self.builder.const_null(pointee);
+        let place = Place::of_variable(self.global(name, StorageClass::Workgroup, pointee, Some(zeros)), ty);
         self.cooperation.shared.push(place.clone());
         Ok(place)
     }
 
-    pub(crate) fn barrier(&mut self) {
-        let barrier = self.workgroup_barrier();
-        self.cooperation.barriers.push((barrier, self.cooperation.has_accessed_writable));
+    pub(crate) fn unnamed_shared(&mut self, ty: Ty) -> Flow<Place> {
+        let place = self.shared("shared_memory", ty)?;
+        self.cooperation.unnamed = Some(place.targets[0].variable);
+        Ok(place)
     }
 
-    fn workgroup_barrier(&mut self) -> Value {
-        let semantics = MemorySemantics::AcquireRelease.0 | MemorySemantics::WorkgroupMemory.0;
-        let operands = [Scope::Workgroup.0, Scope::Workgroup.0, semantics].map(|word| self.builder.const_u32(word));
-        self.builder.op(Op::ControlBarrier, Type::VOID, &operands)
+    pub(super) fn name_shared(&mut self, place: &Place, name: &str) {
+        let is_there = |variable: &mut Value| place.targets.iter().any(|target| target.variable == *variable);
+        if let Some(variable) = self.cooperation.unnamed.take_if(is_there) {
+            let name = self.builder.intern_name(name);
+            self.builder.set_name(variable, name);
+        }
+    }
+
+    pub(crate) fn barrier(&mut self) {
+        let barrier = workgroup_barrier(&mut self.builder);
+        self.cooperation.barriers.push((barrier, self.cooperation.has_accessed_writable));
     }
 
     /// Ordering buffers costs more than ordering shared memory, so only the barriers that need to do it.
@@ -68,37 +79,10 @@ impl Lowerer {
             }
         }
     }
+}
 
-    /// The invocations take turns with the innermost elements of each array.
-    pub(super) fn zero_shared_memory(&mut self, invocations: u32) {
-        for place in self.cooperation.shared.clone() {
-            let arrays = std::iter::successors(Some(place.ty.clone()), |ty| ty.is_sequence().then(|| ty.part(0)));
-            let sides: Vec<u32> = arrays.filter(Ty::is_sequence).map(|ty| ty.count().unwrap_or(0) as u32).collect();
-            let count: u32 = sides.iter().product();
-            let zero_one = |this: &mut Self, round: Value| {
-                let own = this.position.local_index;
-                let index = this.compute([round, own], |[round, own]| round * f64::from(invocations) + own);
-                let is_inside = (!count.is_multiple_of(invocations))
-                    .then(|| this.compute([index], |[index]| index.less(f64::from(count))));
-                this.zero_element(place.clone(), &sides, index, is_inside);
-            };
-            let [first, rounds] = [0, count.div_ceil(invocations)].map(|number| self.builder.const_u32(number));
-            if count <= invocations { zero_one(self, first) } else { self.count_to(rounds, zero_one) }
-        }
-        if !self.cooperation.shared.is_empty() {
-            self.workgroup_barrier();
-        }
-    }
-
-    fn zero_element(&mut self, mut place: Place, sides: &[u32], mut rest: Value, mut guard: Option<Value>) {
-        for axis in 0..sides.len() {
-            let stride = f64::from(sides[axis + 1..].iter().product::<u32>());
-            let index = self.compute([rest], |[rest]| rest / stride);
-            rest = self.compute([rest, index], |[rest, index]| rest - index * stride);
-            place = self.element(place, index, guard.take());
-        }
-        let ty = self.value_type(&place.ty);
-        let zero = self.builder.const_null(ty);
-        self.when(guard, |this| this.store(&place, zero));
-    }
+pub(crate) fn workgroup_barrier(builder: &mut Builder) -> Value {
+    let semantics = MemorySemantics::AcquireRelease.0 | MemorySemantics::WorkgroupMemory.0;
+    let operands = [Scope::Workgroup.0, Scope::Workgroup.0, semantics].map(|word| builder.const_u32(word));
+    builder.op(Op::ControlBarrier, Type::VOID, &operands)
 }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use scoria_kernel::ErrorKind::{Argument, OutOfBounds};
 use scoria_kernel::ndarray::{Array, Array2, s};
-use scoria_kernel::{Data, Device, DeviceKind, Grid, Invocation, Vec2, kernel, vec2};
+use scoria_kernel::{Atomic, Data, Device, DeviceKind, Grid, Invocation, Vec2, kernel, vec2};
 
 use crate::support::assert_fails;
 
-on_each_device!(values, buffers_stay_put, grids, rows, from_several_threads);
+on_each_device!(values, buffers_stay_put, grids, strides, rows, from_several_threads);
 
 fn values(device: &Device) {
     #[derive(Clone, Copy, Data)]
@@ -87,6 +87,36 @@ fn grids(device: &Device) {
     assert_fails(buffer.with_shape(&[4, 4]), Argument, "cannot have the shape [4, 4]");
 }
 
+fn strides(device: &Device) {
+    #[kernel(workgroup = [2, 2, 2])]
+    fn copy(at: Invocation, from: &Grid<i16, 4>, to: &mut Grid<i16, 4>, counts: &Grid<Atomic<u32>, 2>) {
+        let [x, y, z] = at.global();
+        for w in 0..from.shape()[0] {
+            to[[w, z, y, x]] += from[[w, z, y, x]];
+            counts[[w, x]].fetch_add(1);
+        }
+    }
+    let all = Array::from_iter(0..360).into_shape_with_order((3, 4, 5, 6)).unwrap();
+    let row = Array::from_iter(0..3);
+    let views = [
+        all.slice(s![..2;-1, 1..;2, ..;-2, 1..;2]),
+        all.slice(s![.., ..3, 3.., 4..]).permuted_axes([3, 2, 1, 0]),
+        row.broadcast((2, 2, 3, 3)).unwrap(),
+    ];
+    for view in views {
+        let (mut whole, mut counts) = (Array::from_elem((2, 4, 3, 7), 1000), Array2::zeros((3, 2)));
+        let (mut expected, part) = (whole.clone(), s![..;-1, ..;3, .., 1..;-2]);
+        copy::launch(device, [3, 3, 2], &*view, whole.slice_mut(part), counts.view_mut().reversed_axes()).unwrap();
+        expected.slice_mut(part).zip_mut_with(&view, |sum, term| *sum += term);
+        assert_eq!((whole, counts), (expected, Array2::from_elem((3, 2), 6)));
+    }
+    let (mut from, mut to, mut counts) = (vec![[[[1, 2]]], [[[3, 4]]]], [[[[10; 2]]]; 2], [[0; 2]; 2]);
+    copy::launch(device, 2, &mut from, &mut to, &mut counts).unwrap();
+    assert_eq!((to, counts), ([[[[11, 12]]], [[[13, 14]]]], [[1; 2]; 2]));
+    let mut empty = Array::zeros((0, 1, 1, 2));
+    copy::launch(device, 2, &from[..0], &mut empty, &mut counts).unwrap();
+}
+
 fn rows(device: &Device) {
     #[kernel]
     fn sum_rows(at: Invocation, rows: &[[f32; 3]], flat: &[f32], out: &mut [f32; 2]) {
@@ -122,4 +152,5 @@ fn code_can_be_printed() {
     let code = add::code().unwrap();
     assert!(code.spirv().unwrap().contains("OpEntryPoint GLCompute"));
     assert!(code.msl().unwrap().contains("kernel void"));
+    assert!(code.opencl().unwrap().contains("global uchar* out"));
 }

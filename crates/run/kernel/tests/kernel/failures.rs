@@ -3,9 +3,15 @@
 use scoria_kernel::ErrorKind::{Argument, NoDevice, OutOfBounds, Panic, Race, Unsupported};
 use scoria_kernel::{Device, DeviceKind, Invocation, Shared, device, kernel, shared};
 
-use crate::support::{assert_fails, device};
+use crate::support::{assert_fails, device, ran_unless_lacking};
 
-on_each_device!(each_failure_has_its_line, failures_end_loops_and_reach_barriers, unchecked, limits);
+on_each_device!(
+    each_failure_has_its_line,
+    failures_end_loops_and_reach_barriers,
+    unchecked,
+    limits,
+    large_private_arrays
+);
 
 const FIRST_LINE: u32 = line!() + 6;
 
@@ -70,6 +76,22 @@ fn failures_end_loops_and_reach_barriers(device: &Device) {
     assert_eq!(out.read().unwrap(), [12; 8]);
 }
 
+/// The executor takes too long over that many rounds in a debug build.
+#[test]
+#[ignore = "needs an OpenCL driver"]
+fn padding_that_cannot_leave_a_loop_is_an_error() {
+    #[kernel(workgroup = 2)]
+    fn collatz(at: Invocation, all: &mut [u32]) {
+        let mut n = all[at.index()];
+        while n != 1 {
+            n = if n % 2 == 0 { n / 2 } else { 3 * n + 1 };
+        }
+        at.barrier();
+        all[at.index()] = n;
+    }
+    assert_fails(collatz::launch(device(DeviceKind::OpenCl), 1, &mut [27]), Panic, "`at.is_in_range()`");
+}
+
 fn unchecked(device: &Device) {
     #[kernel(unchecked)]
     unsafe fn double(at: Invocation, all: &mut [u32]) {
@@ -97,6 +119,20 @@ fn limits(device: &Device) {
     assert_fails(roomy::launch(device, 1, 1, 1 << 32), Argument, "`_size`: 4294967296 does not fit");
     assert_fails(device.zeros::<u64>(usize::MAX), Unsupported, "past the device's limit");
     roomy::launch(device, 1, 1, 0).unwrap();
+}
+
+fn large_private_arrays(device: &Device) {
+    #[kernel(workgroup = 256)]
+    fn hoard<const ROWS: usize>(at: Invocation, all: &mut [u32]) {
+        let mut table = [[0; 100]; ROWS];
+        table[all[0] as usize][at.index()] = 1;
+        at.barrier();
+        all[at.index()] = table[all[1] as usize][at.index()];
+    }
+    assert_fails(hoard::<10_000>::launch(device, 1, &mut [0; 2]), Unsupported, "bytes of private memory");
+    if device.kind() == DeviceKind::OpenCl {
+        ran_unless_lacking(device, hoard::<100>::launch(device, 1, &mut [0; 2]), "private memory in a workgroup");
+    }
 }
 
 #[test]
@@ -135,22 +171,23 @@ fn what_no_macro_can_see_is_refused_at_launch() {
         *out = ping(3);
     }
     #[kernel]
-    fn wandering(a: &[u32], b: &[u32], out: &mut u32) {
-        let mut current = a;
-        for _ in 0..2 {
-            *out += current[0];
-            current = b;
-        }
-    }
-    #[kernel]
     #[allow(const_item_mutation)]
     fn overwriting(at: Invocation) {
         const ZEROS: [u32; 2] = [0; 2];
         let copy = &mut ZEROS;
         copy[at.index()] = 1;
     }
+    #[derive(Clone, Copy, scoria_kernel::Data)]
+    struct ByHand(usize);
+    // SAFETY: it is one integer.
+    unsafe impl scoria_kernel::bytemuck::Zeroable for ByHand {}
+    // SAFETY: as above.
+    unsafe impl scoria_kernel::bytemuck::Pod for ByHand {}
+    impl scoria_kernel::Element for ByHand {}
+    #[kernel]
+    fn misdescribed(_all: &[ByHand]) {}
     assert_fails(recursive::code(), Unsupported, "cannot recurse");
-    assert_fails(wandering::code(), Unsupported, "choose it inside the loop");
+    assert_fails(misdescribed::code(), Unsupported, "another size on the host");
     assert_fails(overwriting::code(), Unsupported, "cannot change a constant");
     assert_fails("cuda".parse::<DeviceKind>(), NoDevice, "vulkan, opencl, cpu, checked-cpu");
 }

@@ -12,5 +12,7 @@ mod examples;
 mod failures;
 mod model;
 mod numbers;
+mod programs;
 mod references;
+mod refined;
 mod refusals;

@@ -1,8 +1,8 @@
 //! Ranges, workgroups, shared memory, atomics and subgroups.
 
-use scoria_kernel::{Atomic, Device, Invocation, Number, Shared, Vec3, device, kernel, shared};
+use scoria_kernel::{Atomic, Device, ErrorKind, Grid, Invocation, Number, Shared, Vec3, device, kernel, shared};
 
-use crate::support::ran_unless_lacking;
+use crate::support::{assert_fails, ran_unless_lacking};
 
 on_each_device!(
     shared_arrays_of_each_rank,
@@ -10,7 +10,9 @@ on_each_device!(
     long_ranges,
     shared_memory_starts_as_zeros,
     shared_sizes_at_launch,
+    shared_shapes_at_launch,
     padding,
+    padding_helps_in_loops,
     barriers_order_buffers,
     atomics,
     wide_and_float_atomics,
@@ -128,6 +130,46 @@ fn shared_sizes_at_launch(device: &Device) {
         total::launch(device, 4, length, &mut out).unwrap();
         assert_eq!(out, [expected; 4]);
     }
+}
+
+fn shared_shapes_at_launch(device: &Device) {
+    #[kernel(workgroup = [16, 16])]
+    fn tile_sum(at: Invocation, mut tile: Shared<Grid<f32, 3>>, counts: Shared<[Atomic<u32>]>, out: &mut [f32; 2]) {
+        let ([row, column, _], [layers, rows, columns]) = (at.local(), tile.shape());
+        tile[[row / rows, row % rows, column]] = (row + column) as f32;
+        counts[counts.len() - 1].fetch_add(1);
+        at.barrier();
+        if at.local_index() == 0 {
+            for index in 0..layers * rows * columns {
+                out[0] += tile[[index / columns / rows, index / columns % rows, index % columns]];
+            }
+            out[1] = counts[counts.len() - 1].load() as f32;
+        }
+    }
+    for shape in [[4, 4, 16], [3, 7, 17]] {
+        let mut out = [0.0; 2];
+        tile_sum::launch(device, [16, 16], shape, 3, &mut out).unwrap();
+        assert_eq!(out, [3840.0, 256.0]);
+    }
+    let narrow = tile_sum::launch(device, [16, 16], [4, 4, 15], 1, &mut [0.0; 2]);
+    assert_fails(narrow, ErrorKind::OutOfBounds, "the len is 15 but the index is 15");
+}
+
+/// What padding reads past the end must not stop its share of the work.
+fn padding_helps_in_loops(device: &Device) {
+    #[kernel(workgroup = 4)]
+    fn add_total(at: Invocation, table: &[u32; 12], all: &mut [u32]) {
+        let (own, mut tile, mut index) = (all[at.index()], shared::<[u32; 12]>(), at.local_index());
+        while index < table.len() {
+            tile[index] = table[index];
+            index += 4;
+        }
+        at.barrier();
+        all[at.index()] = own + tile.iter().sum::<u32>();
+    }
+    let mut all = [100, 200, 300, 400, 500];
+    add_total::launch(device, 5, &std::array::from_fn(|index| index as u32), &mut all).unwrap();
+    assert_eq!(all, [166, 266, 366, 466, 566]);
 }
 
 /// Padding reads what is there and zero past it, takes part in shared memory and barriers, and writes no buffer.

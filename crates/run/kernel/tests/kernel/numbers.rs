@@ -2,7 +2,7 @@
 
 use scoria_kernel::{Device, DeviceKind, ErrorKind, Invocation, Number, f16, kernel};
 
-use crate::support::{assert_fails, pairs, ran_unless_lacking};
+use crate::support::{assert_fails, pairs};
 
 on_each_device!(
     narrow_integers,
@@ -208,9 +208,11 @@ fn halves(device: &Device) {
             if x < f16::ZERO { -x } else { x * factor + f16::from_f32(x.to_f32().floor()) + 2u8.cast::<f16>() };
     }
     let mut all = [-1.5, 0.25, 3.5].map(f16::from_f32);
-    if ran_unless_lacking(device, scale::launch(device, 3, f16::from_f32(2.0), &mut all), "cl_khr_fp16") {
-        assert_eq!(all.map(f32::from), [1.5, 2.5, 12.0]);
-    }
+    scale::launch(device, 3, f16::from_f32(2.0), &mut all).unwrap();
+    assert_eq!(all.map(f32::from), [1.5, 2.5, 12.0]);
+    agree!(device, pairs(&[-0.1, 3.3, 1000.5, 60000.0].map(f16::from_f32)), |[a, b]: [f16; 2]| -> [f16; 3] {
+        [a + b, a * b - a, a.max(b)]
+    });
 }
 
 fn what_would_overflow(device: &Device) {

@@ -2,7 +2,7 @@
 
 use scoria_kernel::{Device, device};
 
-on_each_device!(slices, chosen_references, references_in_tuples);
+on_each_device!(slices, chosen_references, references_in_tuples, references_that_loops_move);
 
 #[device]
 fn row(all: &mut [u32], width: usize, index: usize) -> &mut [u32] {
@@ -80,5 +80,23 @@ fn references_in_tuples(device: &Device) {
             *to = [from[1] + extra, from[0]];
         }
         [even, odd]
+    });
+}
+
+fn references_that_loops_move(device: &Device) {
+    agree!(device, 0..6, |x: u32| -> [u32; 7] {
+        let (mut even, mut odd, a, b, c) = ([1, 2], [3, 4], 5, 6, 7);
+        let (mut from, mut to) = (&mut even, &mut odd);
+        let (mut first, mut second, mut third, mut trail) = (&a, &b, &c, 0);
+        for round in 0..x {
+            *to = [from[1] + round, from[0] * 2];
+            (from, to) = (to, from);
+            while trail < 10u32.pow(round) {
+                trail = trail * 10 + *first;
+                (first, second, third) = (second, third, first);
+            }
+        }
+        let last = from[0];
+        [even[0], even[1], odd[0], odd[1], last, trail, *third]
     });
 }

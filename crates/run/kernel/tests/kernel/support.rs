@@ -13,6 +13,7 @@ macro_rules! on_each_device {
     ($($test:ident),* $(,)?) => {
         on_each_device!(@on cpu CheckedCpu [] $($test)*);
         on_each_device!(@on vulkan Vulkan [#[ignore = "needs a Vulkan driver"]] $($test)*);
+        on_each_device!(@on opencl OpenCl [#[ignore = "needs an OpenCL driver"]] $($test)*);
     };
     (@on $module:ident $kind:ident $attributes:tt $($test:ident)*) => {
         mod $module {

@@ -11,7 +11,7 @@ fn plain_function(x: &mut u32) {
 
 #[kernel]
 fn standard_function(x: &mut u32) {
-    *x = std::cmp::min(1, 2); //~ write a method or an operator
+    *x = std::mem::take(x); //~ write a method or an operator
 }
 
 #[kernel]
@@ -52,6 +52,9 @@ fn sizes(all: &[usize]) {} //~ numbers of a fixed width, such as `&[u32]`
 
 #[kernel]
 fn flags(all: &mut [bool]) {} //~ numbers of a fixed width
+
+#[kernel]
+fn fixed(tile: scoria_kernel::Shared<[u32; 4]>) {} //~ call `shared()` in the body
 
 #[kernel]
 fn small_atomic() {

@@ -81,6 +81,9 @@ pub(super) enum Format {
     Glsl,
     /// HLSL (.hlsl).
     Hlsl,
+    /// OpenCL C (.cl), for a compute shader.
+    #[value(name = "opencl")]
+    OpenCl,
 }
 
 impl Format {
@@ -93,6 +96,7 @@ impl Format {
             Self::Msl => Some(Destination::Msl),
             Self::Glsl => Some(Destination::Glsl),
             Self::Hlsl => Some(Destination::Hlsl),
+            Self::OpenCl => Some(Destination::OpenCl),
             _ => None,
         }
     }
@@ -116,6 +120,7 @@ impl Args {
             Some((_, "metal")) => Format::Msl,
             Some((_, "glsl")) => Format::Glsl,
             Some((_, "hlsl")) => Format::Hlsl,
+            Some((_, "cl")) => Format::OpenCl,
             Some((_, "h")) => Format::CHeader,
             _ => Format::Spirv,
         })
@@ -205,6 +210,7 @@ impl Args {
             Format::Msl => translate(Destination::Msl)?.into(),
             Format::Glsl => translate(Destination::Glsl)?.into(),
             Format::Hlsl => translate(Destination::Hlsl)?.into(),
+            Format::OpenCl => translate(Destination::OpenCl)?.into(),
             Format::CHeader => {
                 let name = self.variable_name.clone().unwrap_or_else(|| c_array::identifier_like(self.base_name()));
                 let words = c_array::hex_words(module.words(), 8, "    ");

@@ -17,7 +17,7 @@ pub(super) struct Args {
     json: bool,
 }
 
-/// Having no Vulkan is an answer, and not a failure.
+/// Having no driver is an answer, and not a failure.
 pub(super) fn run(args: &Args) -> Outcome {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let mut devices = vec![json!({ "device": "cpu", "name": "Scoria's executor", "threads": threads })];
@@ -25,6 +25,10 @@ pub(super) fn run(args: &Args) -> Outcome {
         Ok(adapters) if !adapters.is_empty() => devices.extend(adapters.iter().map(describe)),
         Ok(_) => devices.push(json!({ "device": "vulkan", "unavailable": "Vulkan lists no adapter" })),
         Err(error) => devices.push(json!({ "device": "vulkan", "unavailable": error.to_string() })),
+    }
+    match scoria_opencl::Adapter::all() {
+        Ok(adapters) => devices.extend(adapters.iter().map(describe_opencl)),
+        Err(error) => devices.push(json!({ "device": "opencl", "unavailable": error.to_string() })),
     }
     let text = if args.json {
         format!("{:#}\n", json!({ "devices": devices }))
@@ -53,6 +57,23 @@ fn describe(adapter: &Adapter) -> Value {
         "storage_range": limits.storage_range,
         "texture_size": limits.texture_size,
         "features": adapter.features().iter().map(|feature| format!("{feature:?}")).collect::<Vec<_>>(),
+    })
+}
+
+fn describe_opencl(adapter: &scoria_opencl::Adapter) -> Value {
+    if let Some(reason) = adapter.shortcoming() {
+        return json!({ "device": "opencl", "name": adapter.name, "unavailable": reason });
+    }
+    json!({
+        "device": "opencl",
+        "name": adapter.name,
+        "driver": adapter.driver,
+        "version": format!("{}.{}", adapter.version.0, adapter.version.1),
+        "workgroup_invocations": adapter.workgroup_invocations,
+        "workgroup_size": adapter.workgroup_size,
+        "shared_memory": adapter.shared_memory,
+        "buffer_size": adapter.buffer_size,
+        "extensions": adapter.extensions,
     })
 }
 

@@ -6,6 +6,7 @@ mod build_systems;
 mod flags;
 mod manual;
 mod metal;
+mod opencl;
 mod process;
 mod reduce;
 mod transcripts;

@@ -87,4 +87,4 @@ macro_rules! transcripts {
     )*};
 }
 
-transcripts!(check_command compile_command debugging dxc glslang glslc metal opengl reflect_command run_command shaderc spirv_cross spirv_opt spirv_words translate);
+transcripts!(check_command compile_command debugging dxc glslang glslc metal opencl opengl reflect_command run_command shaderc spirv_cross spirv_opt spirv_words translate);

@@ -5,7 +5,7 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
-fn scoria(line: &str, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Output {
+pub(crate) fn scoria(line: &str, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_scoria"));
     command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files")).args(shlex::split(line).unwrap());
     adjust(&mut command).output().unwrap()

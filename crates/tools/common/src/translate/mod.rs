@@ -2,7 +2,7 @@
 
 mod metal;
 
-use scoria::{Diagnostic, Error, GlslDialect, Module, PipelineLayout, ToGlslOptions, ToHlslOptions};
+use scoria::{Diagnostic, Error, GlslDialect, Module, PipelineLayout, ToGlslOptions, ToHlslOptions, ToOpenClOptions};
 use serde_json::{Map, Value};
 
 use self::metal::MetalArgs;
@@ -14,6 +14,8 @@ pub enum Destination {
     Msl,
     Glsl,
     Hlsl,
+    #[value(name = "opencl")]
+    OpenCl,
 }
 
 #[derive(Debug, clap::Args)]
@@ -78,7 +80,7 @@ impl TranslateArgs {
             (self.opengl.is_some() && !to_glsl, "`--opengl` needs `--to glsl`"),
             (self.shader_model.is_some() && !to_hlsl, "`--shader-model` needs `--to hlsl`"),
             (self.add_base_indices && !to_hlsl, "`--add-base-indices` needs `--to hlsl`"),
-            (self.fix_clip_space && to.is_none(), "`--fix-clip-space` needs `--to glsl`, `hlsl` or `msl`"),
+            (self.fix_clip_space && to.is_none_or(|to| to == Destination::OpenCl), "`--fix-clip-space` needs `--to glsl`, `hlsl` or `msl`"),
             (self.metal.is_given() && to != Some(Destination::Msl), "the `--msl-…` flags need `--to msl`"),
         ];
         rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, message)| Err(plain_error(message)))
@@ -96,6 +98,7 @@ impl TranslateArgs {
             Destination::Msl => self.metal.translate(request, self.fix_clip_space, results, warnings),
             Destination::Glsl => self.glsl(request, results, warnings),
             Destination::Hlsl => self.hlsl(request, results, warnings),
+            Destination::OpenCl => opencl(request, results, warnings),
         }
     }
 
@@ -137,4 +140,18 @@ impl TranslateArgs {
         warnings.extend(hlsl.warnings);
         Ok(hlsl.source)
     }
+}
+
+fn opencl(
+    request: &Request<'_>,
+    results: &mut Map<String, Value>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<String, Error> {
+    let mut options = ToOpenClOptions::default();
+    options.entry_point = request.entry_point();
+    options.layout.clone_from(&request.layout);
+    let opencl = request.module.to_opencl(&options)?;
+    results.insert("opencl".into(), reports::opencl(&opencl));
+    warnings.extend(opencl.warnings);
+    Ok(opencl.source)
 }

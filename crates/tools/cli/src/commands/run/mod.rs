@@ -2,6 +2,7 @@
 
 mod contents;
 mod images;
+mod opencl;
 mod place;
 mod resources;
 mod results;
@@ -11,9 +12,10 @@ mod vulkan;
 use std::num::NonZero;
 
 use clap::ValueEnum;
-use scoria::{DebugInfo, Diagnostic, Location, Optimization, Options, Severity};
+use scoria::{DebugInfo, Diagnostic, Error, Location, Optimization, Options, Severity};
 use scoria_cpu::{Finding, Line, Outputs, Resources, Settings};
 use scoria_interface::{Shader, Stage};
+use scoria_spirv::{Instruction, Module, Op, decode_string};
 
 use self::resources::Bound;
 use self::results::Results;
@@ -74,12 +76,15 @@ pub(super) struct Args {
     source: InputArgs,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum Device {
     /// Scoria's own executor.
     Cpu,
-    /// The first adapter of `scoria devices`, or the one that SCORIA_ADAPTER names.
+    /// The first Vulkan adapter of `scoria devices`, or the one that SCORIA_ADAPTER names.
     Vulkan,
+    /// The same for OpenCL, which runs only compute shaders.
+    #[value(name = "opencl")]
+    OpenCl,
 }
 
 /// What a run leaves: the resources, what it printed and wrote, and the stage's outputs.
@@ -116,28 +121,35 @@ pub(super) fn run(args: &Args) -> Outcome {
     };
     if let [module] = &args.source.reflect(std::slice::from_ref(&args.file), adjust, &mut report)[..] {
         let outcome = args.execute(module, &mut report);
-        report.take(Some(&args.file), outcome.map_err(plain_error));
+        report.take(Some(&args.file), outcome);
     }
     report.finish(if args.json { Style::JsonOnStdout } else { Style::Text })
 }
 
 impl Args {
-    fn execute(&self, input: &Reflected, report: &mut Report) -> Result<(), String> {
+    fn execute(&self, input: &Reflected, report: &mut Report) -> Result<(), Error> {
         let entries = &input.reflection.entry_points;
         let entry_point = entries.iter().position(|entry| entries.len() == 1 || entry.name == self.source.entry);
-        let entry_point = entry_point
-            .ok_or_else(|| format!("there is no entry point `{}`: choose one with --entry", self.source.entry))?;
+        let entry_point = entry_point.ok_or_else(|| {
+            plain_error(format!("there is no entry point `{}`: choose one with --entry", self.source.entry))
+        })?;
         let shader = Shader { name: &self.file, module: &input.reflection, entry: &entries[entry_point] };
-        let launch = Launch::new(self, shader)?;
-        let (bound, run, outputs) = match self.device {
-            Device::Cpu => self.run_on_cpu(input, entry_point, &launch)?,
-            Device::Vulkan => {
-                report.add(Some(&self.file), vulkan::lost_messages(input).as_slice());
-                vulkan::run(self, input, entry_point, &launch)?
-            }
+        let launch = Launch::new(self, shader).map_err(plain_error)?;
+        if self.device != Device::Cpu {
+            report.add(Some(&self.file), lost_messages(input).as_slice());
+            refuse_executor_flags(self).map_err(plain_error)?;
+        }
+        let ran = match self.device {
+            Device::Cpu => self.run_on_cpu(input, entry_point, &launch).map_err(plain_error),
+            Device::Vulkan => vulkan::run(self, input, entry_point, &launch).map_err(|it| plain_error(it.to_string())),
+            Device::OpenCl => opencl::run(self, input, &launch),
         };
-        report.add(Some(&self.file), &run.findings.iter().map(diagnostic).collect::<Vec<_>>());
+        self.show(&launch, ran?, report).map_err(plain_error)
+    }
 
+    fn show(&self, launch: &Launch<'_>, (bound, run, outputs): Ran, report: &mut Report) -> Result<(), String> {
+        report.add(Some(&self.file), &run.findings.iter().map(diagnostic).collect::<Vec<_>>());
+        let shader = launch.shader;
         let mut results = Results::new(shader, &bound, &run);
         match &self.output {
             Some(path) if shader.entry.stage == Stage::Fragment => io::write(path, &launch.picture(&outputs)?)?,
@@ -164,6 +176,26 @@ impl Args {
         let (run, outputs) = launch.run(&module, &settings, &mut bound.resources)?;
         Ok((bound, run, outputs))
     }
+}
+
+/// A warning, if the shader has something to print.
+fn lost_messages(input: &Reflected) -> Option<Diagnostic> {
+    let imports_printf = |instruction: Instruction<'_>| {
+        instruction.op == Op::ExtInstImport && decode_string(instruction.operand_words()) == "NonSemantic.DebugPrintf"
+    };
+    let prints = Module::new(input.module.words()).ok()?.instructions().map_while(|read| read.ok()).any(imports_printf);
+    prints.then(|| Diagnostic::new(Severity::Warning, "debugPrintfEXT prints only with --device cpu"))
+}
+
+fn refuse_executor_flags(args: &Args) -> Result<(), String> {
+    let usual = Settings::default();
+    let flags = [
+        ("--check", args.check),
+        ("--subgroup-size", args.subgroup_size != usual.subgroup_size),
+        ("--step-limit", args.step_limit != usual.step_limit),
+        ("--threads", args.threads.is_some()),
+    ];
+    flags.iter().find(|(_, is_used)| *is_used).map_or(Ok(()), |(name, _)| Err(format!("{name} needs --device cpu")))
 }
 
 fn diagnostic(finding: &Finding) -> Diagnostic {

@@ -5,11 +5,9 @@ mod stages;
 
 use std::error::Error;
 
-use scoria::{Diagnostic, Severity};
-use scoria_cpu::{Outputs, Report, Resources, Settings};
+use scoria_cpu::{Outputs, Report, Resources};
 use scoria_gpu::{Buffer, BufferUsage, ComputePipelineDesc, Device, Shader};
 use scoria_interface::{Facts, Stage};
-use scoria_spirv::{Instruction, Module, Op, decode_string};
 
 use self::resources::Uploaded;
 use super::stages::Launch;
@@ -27,37 +25,7 @@ struct Job<'a> {
     push_constants: &'a [u8],
 }
 
-pub(super) fn run(
-    args: &Args,
-    input: &Reflected,
-    entry_point: usize,
-    launch: &Launch<'_>,
-) -> std::result::Result<Ran, String> {
-    refuse_executor_flags(args)?;
-    execute(args, input, entry_point, launch).map_err(|error| error.to_string())
-}
-
-/// A warning, if the shader has something to print.
-pub(super) fn lost_messages(input: &Reflected) -> Option<Diagnostic> {
-    let imports_printf = |instruction: Instruction<'_>| {
-        instruction.op == Op::ExtInstImport && decode_string(instruction.operand_words()) == "NonSemantic.DebugPrintf"
-    };
-    let prints = Module::new(input.module.words()).ok()?.instructions().map_while(|read| read.ok()).any(imports_printf);
-    prints.then(|| Diagnostic::new(Severity::Warning, "debugPrintfEXT prints only with --device cpu"))
-}
-
-fn refuse_executor_flags(args: &Args) -> std::result::Result<(), String> {
-    let usual = Settings::default();
-    let flags = [
-        ("--check", args.check),
-        ("--subgroup-size", args.subgroup_size != usual.subgroup_size),
-        ("--step-limit", args.step_limit != usual.step_limit),
-        ("--threads", args.threads.is_some()),
-    ];
-    flags.iter().find(|(_, is_used)| *is_used).map_or(Ok(()), |(name, _)| Err(format!("{name} needs --device cpu")))
-}
-
-fn execute(args: &Args, input: &Reflected, entry_point: usize, launch: &Launch<'_>) -> Result<Ran> {
+pub(super) fn run(args: &Args, input: &Reflected, entry_point: usize, launch: &Launch<'_>) -> Result<Ran> {
     let mut bound = args.resources.bind(launch.shader, launch.extent, Resources::address_of)?;
     let device = Device::new()?;
     let addressable = |bytes: &Vec<u8>| device.create_buffer(bytes.len() as u64, BufferUsage::ADDRESS);

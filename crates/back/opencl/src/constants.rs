@@ -1,0 +1,113 @@
+//! Literals, constructors and constants. Each has exactly its value's type, on which overloads and `as_type` depend.
+
+use scoria_ir::eval::Scalar;
+use scoria_ir::{Type, TypeKind, Value};
+use scoria_spirv::Op;
+use scoria_text::shading::{float_digits, listed_count};
+use scoria_text::{Expr, Language, Result, integer_literal};
+
+use crate::printer::Printer;
+use crate::unsupported;
+
+impl Printer<'_> {
+    pub(crate) fn literal(&mut self, scalar: Scalar, bits: u64) -> Result<Expr> {
+        let (name, signed) = (self.lanes_name(scalar, 1)?, scalar.sign_extend(bits));
+        let suffix = if scalar.width() == 64 { "l" } else { "" };
+        Ok(match (scalar, scalar.is_float().then(|| float_digits(scalar, bits)).flatten()) {
+            (Scalar::Bool, _) => Expr::atom(if bits == 0 { "false" } else { "true" }),
+            (Scalar::F16, _) => self.literal(Scalar::F32, Scalar::F32.encode(scalar.decode(bits)))?,
+            (Scalar::F32, Some(digits)) => Expr::atom(digits + "f"),
+            (_, Some(digits)) => Expr::atom(digits),
+            _ if scalar.is_float() => Expr::format(format_args!("as_{name}({bits:#x}u{suffix})")),
+            _ if scalar.width() < 32 => {
+                Expr::atom(if scalar.is_signed() { signed.to_string() } else { bits.to_string() })
+                    .prefix(&format!("({name})"))
+            }
+            // The digits of the least integer do not fit its type.
+            _ if scalar.is_signed() && bits == 1 << (scalar.width() - 1) => {
+                Expr::atom(name.to_ascii_uppercase() + "_MIN")
+            }
+            _ => integer_literal(scalar, bits, &name),
+        })
+    }
+
+    pub(crate) fn cast(&mut self, expr: &Expr, ty: Type) -> Result<Expr> {
+        Ok(expr.prefix(&format!("({})", self.type_name(ty)?)))
+    }
+
+    /// A vector's one part fills it.
+    pub(crate) fn construct(&mut self, ty: Type, parts: &[Expr]) -> Result<Expr> {
+        let list = match (self.module.lanes(ty), parts) {
+            // `true` would fill it with -1.
+            (Some((Scalar::Bool, _)), [only]) => Expr::call("", &[only.prefix("(int)")]),
+            (Some(_), _) => Expr::call("", parts),
+            (None, _) => self.braces(ty, parts),
+        };
+        self.cast(&list, ty)
+    }
+
+    fn braces(&self, ty: Type, parts: &[Expr]) -> Expr {
+        match self.module[ty] {
+            TypeKind::Struct(_) if parts.is_empty() => Expr::atom("{ 0 }"),
+            TypeKind::Struct(_) => Expr::format(format_args!("{{ {} }}", Expr::list(parts))),
+            _ => Expr::format(format_args!("{{{{ {} }}}}", Expr::list(parts))),
+        }
+    }
+
+    pub(crate) fn zero(&mut self, ty: Type) -> Result<Expr> {
+        let zero = self.zero_initializer(ty)?;
+        if self.module.lanes(ty).is_some() { Ok(zero) } else { self.cast(&zero, ty) }
+    }
+
+    /// C fills in the parts after the first.
+    fn zero_initializer(&mut self, ty: Type) -> Result<Expr> {
+        if let Some(scalar) = self.module.as_scalar(ty) {
+            return self.literal(scalar, 0);
+        }
+        let first = self.module.part_type(ty, 0).map(|part| self.zero_initializer(part)).transpose()?;
+        match self.module.lanes(ty) {
+            Some(_) => self.construct(ty, first.as_slice()),
+            None => Ok(self.braces(ty, first.as_slice())),
+        }
+    }
+
+    /// A constant in the form that C takes outside functions, where it can name no other.
+    pub(crate) fn initializer(&mut self, constant: Value) -> Result<Expr> {
+        let (module, ty) = (self.module, self.module[constant].ty);
+        let mut parts: Vec<Value> = module.value_operands(constant).collect();
+        match (module[constant].op, module.as_scalar(ty).zip(module.as_bits(constant))) {
+            (_, Some((scalar, bits))) => return self.literal(scalar, bits),
+            (Op::ConstantNull | Op::Undef, _) => return self.zero_initializer(ty),
+            (Op::ConstantComposite, _) if module.lanes(ty).and(module.splat_bits(constant)).is_some() => {
+                parts.truncate(1)
+            }
+            (Op::ConstantComposite, _) => {}
+            (Op::ConstantCompositeReplicateEXT, _) => parts = parts.repeat(listed_count(module, ty)?),
+            (op, _) => return Err(unsupported(format_args!("a constant that {op} makes"))),
+        }
+        let parts = parts.into_iter().map(|part| self.initializer(part)).collect::<Result<Vec<Expr>>>()?;
+        if module.lanes(ty).is_some() { self.construct(ty, &parts) } else { Ok(self.braces(ty, &parts)) }
+    }
+
+    /// Scalars, vectors and zeros are written where they are used, and anything else is declared once.
+    pub(crate) fn constant(&mut self, value: Value) -> Result<Expr> {
+        let (module, ty) = (self.module, self.module[value].ty);
+        if module.lanes(ty).is_some() {
+            return self.initializer(value);
+        }
+        if matches!(module[value].op, Op::ConstantNull | Op::Undef) {
+            return self.zero(ty);
+        }
+        if self.names.known(value).is_none() {
+            self.declare_constant(value, value)?;
+        }
+        Ok(self.names.value(value))
+    }
+
+    /// Declares a constant with the name and the type of `named`.
+    pub(crate) fn declare_constant(&mut self, named: Value, contents: Value) -> Result<()> {
+        let (declaration, initializer) = (self.declaration(named)?, self.initializer(contents)?);
+        self.declarations.add(&format!("constant {declaration} = {initializer};"));
+        Ok(())
+    }
+}
