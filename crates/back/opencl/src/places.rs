@@ -27,7 +27,7 @@ impl Printer<'_> {
             }
             (Op::Variable, _) => {
                 let path: Vec<Operand> = chain.indices.iter().map(|&index| index.into()).collect();
-                let (variable, space) = (self.names.value(chain.root), self.space_of(pointer));
+                let (variable, space) = (self.variable(chain.root), self.space_of(pointer));
                 self.follow(variable, chain.whole_type(module), &path, space)
             }
             (op, _) => Err(unsupported_pointer(module, pointer, op)),

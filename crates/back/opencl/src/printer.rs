@@ -24,6 +24,8 @@ pub(crate) struct Printer<'m> {
     pub(crate) defined_structs: FxHashSet<Type>,
     /// The struct for each type of element and length. Arrays that differ only in stride share one.
     pub(crate) array_structs: FxHashMap<(String, u32), String>,
+    /// The constants that are declared as unions.
+    pub(crate) padded_constants: FxHashSet<Value>,
     pub(crate) defined_helpers: FxHashSet<&'static str>,
     /// The other parameter that a variable has: an image's sampler, or a buffer's size.
     pub(crate) companions: FxHashMap<Value, Expr>,
@@ -49,6 +51,7 @@ impl<'m> Printer<'m> {
             declarations: Declarations::default(),
             defined_structs: FxHashSet::default(),
             array_structs: FxHashMap::default(),
+            padded_constants: FxHashSet::default(),
             defined_helpers: FxHashSet::default(),
             companions: FxHashMap::default(),
             spaces: FxHashMap::default(),

@@ -1,16 +1,17 @@
 //! A kernel after compiling, before any device has seen it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use scoria::{Target, ToMslOptions, ToOpenClOptions};
 use scoria_ir::eval::Scalar;
-use scoria_ir::{Decor, Module};
-use scoria_spirv::{Decoration, GlslStd450};
+use scoria_ir::{Decor, Mode, Module};
+use scoria_spirv::{Decoration, ExecutionMode, GlslStd450};
 
 use crate::argument::Argument;
 use crate::launch::workgroup_for;
 use crate::lower::{Failure, Lowered, Variant, lower};
-use crate::refine::refine;
+use crate::refine::{body, refine};
 use crate::tree::{Definition, Kernel, Parameter, ParameterKind};
 use crate::{Error, Result};
 
@@ -26,6 +27,7 @@ pub(crate) struct Program {
     pub(crate) bindings: Vec<u32>,
     pub(crate) status_binding: u32,
     pub(crate) shared_bytes: u64,
+    is_fast_math: bool,
     /// Why it is not valid for Vulkan, though the other devices can run it.
     pub(crate) beyond_vulkan: Option<Error>,
     failures: Vec<Failure>,
@@ -46,22 +48,44 @@ impl Program {
         let Lowered { mut module, failures, shared_bytes } = lower(name, &definition, variant)?;
         scoria_ir::verify(&module).map_err(own_fault)?;
         refine(&mut module, variant.workgroup, definition.is_fast_math);
-        scoria_finish::declare_requirements(&mut module);
-        let words = scoria_spirv_writer::write(&module).map_err(own_fault)?;
-        let spirv = scoria::Module::from_words(words).map_err(own_fault)?;
+        let spirv = write(&mut module)?;
         let beyond_vulkan = double_function(&module);
         if beyond_vulkan.is_none() {
             spirv.validate(Target::VULKAN_1_3).map_err(own_fault)?;
         }
 
-        let Definition { mut parameters, .. } = definition;
+        let Definition { mut parameters, is_fast_math, .. } = definition;
         parameters.retain(|parameter| !matches!(parameter.kind, ParameterKind::Invocation));
         let buffers = parameters.iter().filter(|parameter| matches!(parameter.kind, ParameterKind::Memory { .. }));
         let binding = |&global| module.decoration(global, Decoration::Binding).and_then(Decor::literal);
         let mut bindings: Vec<u32> = module.globals.iter().filter_map(binding).collect();
         bindings.sort_unstable();
         let status_binding = buffers.count() as u32;
-        Ok(Self { name, module, spirv, parameters, bindings, status_binding, shared_bytes, beyond_vulkan, failures })
+        Ok(Self {
+            name,
+            module,
+            spirv,
+            parameters,
+            bindings,
+            status_binding,
+            shared_bytes,
+            is_fast_math,
+            beyond_vulkan,
+            failures,
+        })
+    }
+
+    /// Its SPIR-V with the modes that keep a driver from assuming that no float is a NaN, an infinity or a negative
+    /// zero, if it needs them.
+    pub(crate) fn with_special_floats(&self) -> Result<Option<scoria::Module>> {
+        let (mut module, mut widths) = (self.module.clone(), BTreeSet::new());
+        module.walk_insts(body(&module), &mut |inst| {
+            let floats = module.lanes(module[inst].ty).filter(|(scalar, _)| scalar.is_float());
+            widths.extend(floats.map(|(scalar, _)| scalar.width()));
+        });
+        let modes = widths.iter().map(|&width| Mode::new(ExecutionMode::SignedZeroInfNanPreserve, &[width]));
+        module.entry_points[0].modes.extend(modes);
+        (!self.is_fast_math && !widths.is_empty()).then(|| write(&mut module)).transpose()
     }
 
     pub(crate) fn can_fail(&self) -> bool {
@@ -76,6 +100,11 @@ impl Program {
     }
 }
 
+fn write(module: &mut Module) -> Result<scoria::Module> {
+    scoria_finish::declare_requirements(module);
+    scoria::Module::from_words(scoria_spirv_writer::write(module).map_err(own_fault)?).map_err(own_fault)
+}
+
 fn own_fault(error: impl fmt::Display) -> Error {
     error!(Unsupported, "Scoria cannot compile this kernel: {error}")
 }
@@ -83,7 +112,7 @@ fn own_fault(error: impl fmt::Display) -> Error {
 /// Vulkan has trigonometry, powers and logarithms only up to 32 bits.
 fn double_function(module: &Module) -> Option<Error> {
     let mut error = None;
-    module.walk_insts(module[module.entry_points[0].function].body?, &mut |inst| {
+    module.walk_insts(body(module), &mut |inst| {
         let is_missing = |function: GlslStd450| (GlslStd450::Sin.0..=GlslStd450::Log2.0).contains(&function.0);
         if module.glsl_inst(inst).is_some_and(is_missing) && module.as_scalar(module[inst].ty) == Some(Scalar::F64) {
             let missing =

@@ -8,10 +8,12 @@ layout(binding = 1) buffer Data { int total; float values[]; };
 layout(push_constant) uniform Pushed { uint kernel; };
 shared vec2 tile[2][4];
 const int ONES[2][2] = { { 1, 1 }, { 1, 1 } };
+struct Light { vec3 place; bool is_on; };
+const Light LIGHTS[2] = { { vec3(1, 2, 3), true }, { vec3(0), false } };
 
 void main() {
     uvec2 at = gl_LocalInvocationID.xy;
-    tile[at.y][at.x] = turn * vec2(at);
+    tile[at.y][at.x] = turn * LIGHTS[at.y].place.xy;
     barrier();
     if (gl_LocalInvocationIndex < values.length()) {
         values[gl_LocalInvocationIndex] = tile[1 - at.y][kernel].y * float(weight * weight);

@@ -25,7 +25,10 @@ formulas! {
     clone(x) => x;
     min | at_most (x, y) => x.call(by_kind(x.lanes().0, [F::NMin, F::SMin, F::UMin]), &[y]);
     max | at_least (x, y) => x.call(by_kind(x.lanes().0, [F::NMax, F::SMax, F::UMax]), &[y]);
-    clamp(x, least, most) => x.less(least).select(least, x.greater(most).select(most, x));
+    clamp(x, least, most) => {
+        let clamped = x.less(least).select(least, x.greater(most).select(most, x));
+        if x.lanes().0.is_float() { x.is_nan().select(x, clamped) } else { clamped }
+    };
     abs | wrapping_abs (x) => abs(x);
     signum(x) => match x.lanes().0.is_float() {
         true => x.is_nan().select(x, with_sign(x.like(1), x)),

@@ -52,8 +52,12 @@ impl Backend for Vulkan {
         if let Some(error) = &program.beyond_vulkan {
             return Err(error.clone());
         }
-        let shader = Shader::from_module(program.name, program.spirv.clone()).map_err(convert)?;
-        let pipeline = self.0.create_compute_pipeline(&ComputePipelineDesc::new(&shader)).map_err(convert)?;
+        let create = |module: scoria::Module| {
+            self.0.create_compute_pipeline(&ComputePipelineDesc::new(&Shader::from_module(program.name, module)?))
+        };
+        // The modes are optional in Vulkan, and a kernel is of use without them.
+        let exact = program.with_special_floats()?.and_then(|module| create(module).ok());
+        let pipeline = exact.map_or_else(|| create(program.spirv.clone()), Ok).map_err(convert)?;
         let module = &program.module;
         let is_pushed = |&global| module.pointer_class(module.type_of(global)) == Some(StorageClass::PushConstant);
         let has_push_constants = module.globals.iter().any(is_pushed);

@@ -41,7 +41,7 @@ fn fuse_roots(module: &mut Module) -> bool {
     has_changed
 }
 
-fn body(module: &Module) -> Region {
+pub(crate) fn body(module: &Module) -> Region {
     module[module.entry_points[0].function].body.expect("a kernel has a body")
 }
 

@@ -116,10 +116,11 @@ fn vectors(device: &Device) {
 const CUBE: [[[i16; 2]; 3]; 2] = [[[1, 2], [3, 4], [5, 6]], [[-1, -2], [-3, -4], [-5, -6]]];
 const PRIMES: &[u32] = &[2, 3, 5, 7, 11];
 static WEIGHTS: [Pair<f64>; 2] = [Pair(0.5, 0.25), Pair(8.0, 16.0)];
+const CORNERS: [(Vec3, u8); 3] = [(vec3(1.0, 2.0, 3.0), 4), (vec3(5.0, 6.0, 7.0), 8), (Vec3::splat(9.0), 10)];
 const START: Counter = Counter { count: 4, is_on: true, last: (9, Pair(1.0, 2.0)) };
 
 fn constants(device: &Device) {
-    agree!(device, 0..12, |x: u32| -> [i32; 5] {
+    agree!(device, 0..12, |x: u32| -> [i32; 6] {
         let (i, mut copy) = (x as usize, CUBE);
         copy[1][i % 3] = [0; 2];
         [
@@ -127,6 +128,7 @@ fn constants(device: &Device) {
             PRIMES[i % PRIMES.len()] as i32,
             (WEIGHTS[i % 2].sum() * std::f64::consts::PI) as i32,
             START.len() as i32,
+            CORNERS[i % 3].0[i / 4] as i32 * 100 + CORNERS[i % 3].1 as i32,
             (copy[1][1][0] + CUBE[1][1][0]).into(),
         ]
     });

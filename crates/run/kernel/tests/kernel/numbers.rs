@@ -5,11 +5,19 @@ use scoria_kernel::{Device, DeviceKind, ErrorKind, Invocation, Number, f16, kern
 use crate::support::{assert_fails, pairs};
 
 on_each_device!(
-    narrow_integers,
-    wide_integers,
+    u8s,
+    i8s,
+    u16s,
+    i16s,
+    u32s,
+    i32s,
+    u64s,
+    i64s,
+    byte_orders,
     signs,
     casts_of_floats,
-    exact_floats,
+    exact_singles,
+    exact_doubles,
     functions,
     double_functions,
     halves,
@@ -18,9 +26,9 @@ on_each_device!(
 );
 
 macro_rules! integers {
-    ($device:ident: $($ty:ident)*) => {$(
+    ($($name:ident: $ty:ident),*) => {$(fn $name(device: &Device) {
         let edges = [0, 1, 2, 7, 33, 100, $ty::MAX, $ty::MAX / 3, $ty::MIN, $ty::MIN + 1, (0 as $ty).wrapping_sub(1), (0 as $ty).wrapping_sub(7)];
-        agree!($device, pairs(&edges), |[a, b]: [$ty; 2]| -> [$ty; 30] {
+        agree!(device, pairs(&edges), |[a, b]: [$ty; 2]| -> [$ty; 30] {
             let (divisor, bits) = (if b == 0 { 3 } else { b }, b as u32 % $ty::BITS);
             let tame = if divisor == !0 && a == $ty::MIN { 1 } else { divisor };
             let order = (a < b) as u8 + 2 * (a <= b) as u8 + 4 * (a > b) as u8 + 8 * (a >= b) as u8 + 16 * (a != b) as u8;
@@ -35,15 +43,17 @@ macro_rules! integers {
                 (a as i8 as u64 >> 3 ^ a as u16 as u64 ^ (a as i64 >> 20) as u64) as $ty, a as f32 as $ty,
             ]
         });
-    )*};
+    })*};
 }
 
-fn narrow_integers(device: &Device) {
-    integers!(device: u8 i8 u16 i16);
-}
+integers!(u8s: u8, i8s: i8, u16s: u16, i16s: i16, u32s: u32, i32s: i32, u64s: u64, i64s: i64);
 
-fn wide_integers(device: &Device) {
-    integers!(device: u32 i32 u64 i64);
+/// Drivers look for these patterns.
+fn byte_orders(device: &Device) {
+    agree!(device, [1, 0x1234, 0xff80], |x: u16| -> [u16; 6] {
+        let big = u16::from_be_bytes(x.to_le_bytes());
+        [x << 8 | x >> 8, (x & 0xff) << 8 | x >> 8 & 0xff, x.rotate_left(8), big, x.rotate_right(4), x >> 8]
+    });
 }
 
 fn signs(device: &Device) {
@@ -114,26 +124,51 @@ fn casts_of_floats(device: &Device) {
 }
 
 macro_rules! exact {
-    ($device:ident: $($ty:ident)*) => {$(
-        agree!($device, pairs(&FLOATS.map(|x| x as $ty)), |[a, b]: [$ty; 2]| -> [$ty; 14] {
-            let order = (a < b) as u8 + 2 * (a <= b) as u8 + 4 * (a >= b) as u8 + 8 * (a == b) as u8 + 16 * (a != b) as u8;
+    ($device:ident: $ty:ident) => {
+        agree!($device, pairs(&FLOATS.map(|x| x as $ty)), |[a, b]: [$ty; 2]| -> [$ty; 16] {
+            let order =
+                (a < b) as u8 + 2 * (a <= b) as u8 + 4 * (a >= b) as u8 + 8 * (a == b) as u8 + 16 * (a != b) as u8;
             let kind = a.is_nan() as u8 + 2 * a.is_finite() as u8 + 4 * a.is_infinite() as u8;
             let sign = if b.is_nan() { 1.0 } else { b };
             // Which of two zeros is the lesser is unspecified, and so is a zero's sign on Vulkan.
             let mut all = [
-                a + b, a - b, a * 1.1 + b, -a, a.abs(), a.floor(), a.ceil(), a.round(), a.trunc().min(b), a.max(b),
-                a.copysign(sign).signum(), a.clamp(-1.0, 2.0), $ty::from_bits(a.to_bits()), (order + 32 * kind) as $ty,
+                a + b,
+                a - b,
+                a * 1.1 + b,
+                -a,
+                a.abs(),
+                a.floor(),
+                a.ceil(),
+                a.round(),
+                a.trunc().min(b),
+                a.max(b),
+                a.copysign(sign).signum(),
+                a.clamp(-1.0, 2.0),
+                $ty::from_bits(a.to_bits()),
+                (order + 32 * kind) as $ty,
+                if a < -1.0 {
+                    -1.0
+                } else if a > 2.0 {
+                    2.0
+                } else {
+                    a
+                },
+                if a > b { b } else { a },
             ];
             for x in &mut all {
                 *x = if *x == 0.0 { 0.0 } else { *x };
             }
             all
         });
-    )*};
+    };
 }
 
-fn exact_floats(device: &Device) {
-    exact!(device: f32 f64);
+fn exact_singles(device: &Device) {
+    exact!(device: f32);
+}
+
+fn exact_doubles(device: &Device) {
+    exact!(device: f64);
 }
 
 fn assert_near(input: impl std::fmt::Debug, found: &[f64], expected: &[f64], tolerance: f64) {

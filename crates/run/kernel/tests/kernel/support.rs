@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::sync::OnceLock;
 
@@ -50,10 +51,22 @@ macro_rules! both_ways {
 /// Asserts that they print the same, which tells the zeros apart and makes all NaNs equal.
 macro_rules! agree {
     ($($arguments:tt)*) => {
-        for (input, found, expected) in both_ways!($($arguments)*) {
-            assert_eq!(format!("{found:?}"), format!("{expected:?}"), "for {input:?}");
-        }
+        let printed = both_ways!($($arguments)*).map(|it| [format!("{:?}", it.0), format!("{:?}", it.1), format!("{:?}", it.2)]);
+        $crate::support::assert_agree(printed.collect());
     };
+}
+
+/// Each row is an input, the kernel's result and the host's. A failure lists the first fault in each part.
+#[track_caller]
+pub(crate) fn assert_agree(rows: Vec<[String; 3]>) {
+    let mut faults = BTreeMap::new();
+    for [input, found, expected] in &rows {
+        let parts = found.split(", ").zip(expected.split(", ")).enumerate();
+        for (part, (found, expected)) in parts.filter(|(_, (found, expected))| found != expected) {
+            faults.entry(part).or_insert_with(|| format!("for {input}, {found} is not {expected}"));
+        }
+    }
+    assert!(!rows.is_empty() && faults.is_empty(), "{faults:#?}");
 }
 
 pub(crate) fn pairs<T: Copy>(values: &[T]) -> Vec<[T; 2]> {

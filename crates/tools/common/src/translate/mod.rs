@@ -80,7 +80,10 @@ impl TranslateArgs {
             (self.opengl.is_some() && !to_glsl, "`--opengl` needs `--to glsl`"),
             (self.shader_model.is_some() && !to_hlsl, "`--shader-model` needs `--to hlsl`"),
             (self.add_base_indices && !to_hlsl, "`--add-base-indices` needs `--to hlsl`"),
-            (self.fix_clip_space && to.is_none_or(|to| to == Destination::OpenCl), "`--fix-clip-space` needs `--to glsl`, `hlsl` or `msl`"),
+            (
+                self.fix_clip_space && to.is_none_or(|to| to == Destination::OpenCl),
+                "`--fix-clip-space` needs `--to glsl`, `hlsl` or `msl`",
+            ),
             (self.metal.is_given() && to != Some(Destination::Msl), "the `--msl-…` flags need `--to msl`"),
         ];
         rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, message)| Err(plain_error(message)))
