@@ -48,7 +48,7 @@ fn metal_binding(found: &MslBinding) -> Value {
     }))
 }
 
-pub fn opencl(opencl: &OpenCl) -> Value {
+pub(crate) fn opencl(opencl: &OpenCl) -> Value {
     let arguments = opencl.arguments.iter().map(|found| {
         let (kind, size) = match found.kind {
             OpenClArgumentKind::BufferSize => ("buffer-size", None),
