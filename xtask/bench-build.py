@@ -18,6 +18,7 @@ import tempfile
 import threading
 import time
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,21 +32,25 @@ class Build:
     cpu_seconds: float
     mebibytes: int
     summary: dict[str, int]
+    steps: dict[str, float]
 
     def __str__(self) -> str:
         counts = ", ".join(f"{self.summary[key]} {key}" for key in ("permutations", "preprocessed", "compiled"))
-        return f"{self.seconds:.3f} s, {self.cpu_seconds:.2f} s of CPU, {self.mebibytes} MiB; {counts}"
+        steps = ", ".join(f"{name} {seconds:.3f}" for name, seconds in self.steps.items())
+        return f"{self.seconds:.3f} s ({steps}), {self.cpu_seconds:.2f} s of CPU, {self.mebibytes} MiB; {counts}"
 
 
 def build(scoria: str, project: Path, *flags: str) -> Build:
     start = time.perf_counter()
     command = [scoria, "build", project, "--cache", project / "cache", "--json", *flags]
     process = subprocess.Popen(command, stdout=subprocess.PIPE)
-    events = process.stdout.read().splitlines()
+    events = [(time.perf_counter() - start, json.loads(line)) for line in process.stdout]
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     assert status == 0, events[-2:]
-    return Build(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10, json.loads(events[-1]))
+    ends = {event["step"]: at for at, event in events if "step" in event} | {"write": seconds}
+    steps = {name: end - before for (name, end), before in zip(ends.items(), [0, *ends.values()])}
+    return Build(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10, events[-1][1], steps)
 
 
 def assert_same_output(one: Path, other: Path) -> None:
@@ -104,6 +109,16 @@ def time_scaling(args: argparse.Namespace, scratch: Path) -> None:
     for count, project, done in zip(counts, projects, builds):
         assert_same_output(projects[0], project)
         row(f"Threads: {count}, with the same bytes; over one's rate", done, builds[0].seconds / done.seconds)
+
+
+def time_ceiling(args: argparse.Namespace, scratch: Path) -> None:
+    """Builds that share nothing show how far the machine itself scales: two of its cores may be one core's threads."""
+    projects = [material(scratch / str(index), args.ceiling_switches) for index in range(CORES + 1)]
+    alone = build(args.scoria, projects.pop(), "--jobs=1")
+    with ThreadPoolExecutor(CORES) as pool:
+        builds = list(pool.map(lambda project: build(args.scoria, project, "--jobs=1"), projects))
+    row("One thread alone", alone)
+    row(f"{CORES} such builds at once; their rates over its", builds[0], sum(alone.seconds / it.seconds for it in builds))
 
 
 def kill_a_busy_worker() -> None:
@@ -166,7 +181,8 @@ def time_jobs(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {"material": time_material, "scaling": time_scaling, "jobs": time_jobs, "farm": time_farm}
+    parts = {"material": time_material, "scaling": time_scaling, "ceiling": time_ceiling}
+    parts |= {"jobs": time_jobs, "farm": time_farm}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--scoria", default="target/release/scoria")
@@ -174,6 +190,7 @@ def main() -> None:
     parser.add_argument("--switches", type=int, default=17, help="how many of the 17 vary")
     parser.add_argument("--formats", nargs="+", default=["pack", "files"])
     parser.add_argument("--scaling-switches", type=int, default=15)
+    parser.add_argument("--ceiling-switches", type=int, default=10)
     parser.add_argument("--farm-switches", type=int, default=13)
     parser.add_argument("--sample", type=int, default=320, help="how many permutations glslc compiles")
     parser.add_argument("--jobs", type=Path, help="a file with one glslc command line on each line, its source last")

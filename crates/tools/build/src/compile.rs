@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use crate::cache::{Blob, Store};
 use crate::digest::{Digest, encode};
 use crate::manifest::Shader;
-use crate::report::Progress;
 use crate::scan::Scan;
 use crate::sources::{Lookup, Trail};
 use crate::{Job, Message, Product, Recipe};
@@ -78,15 +77,15 @@ impl<'a> Tasks<'a> {
     }
 
     pub(crate) fn unfinished(&self) -> Vec<&Task<'a>> {
-        self.all.iter().filter(|task| task.result.get().is_none()).collect()
+        self.all.iter().filter(|task| !task.is_finished()).collect()
     }
 
-    pub(crate) fn compile_here(&self, store: &Store, progress: &Progress<'_>) {
-        // Tasks differ a hundredfold in cost, so a thread takes one at a time.
-        self.unfinished().into_par_iter().with_max_len(1).for_each(|task| {
+    pub(crate) fn compile_here(&self, store: &Store, after_each: impl Fn() + Sync) {
+        // Tasks differ a hundredfold in cost, so a thread takes one at a time: the next, so that output can keep up.
+        self.unfinished().into_iter().par_bridge().for_each(|task| {
             let defines = task.shader.macros.defines(task.number);
             task.finish(&compile(&*task.shader.method.recipe, task.trail, &defines), store);
-            progress.advance(1);
+            after_each();
         });
     }
 }
@@ -104,6 +103,10 @@ impl Task<'_> {
         };
         store.put(if outcome.messages.is_some() { self.key_with_places() } else { self.key }, &encode(&outcome));
         self.result.get_or_init(|| (outcome, Some(*time)));
+    }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        self.result.get().is_some()
     }
 
     pub(crate) fn outcome(&self) -> &Outcome {

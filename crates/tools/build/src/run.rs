@@ -13,7 +13,7 @@ use crate::cache::{Cache, Store};
 use crate::compile::Tasks;
 use crate::digest::Digest;
 use crate::manifest::{self, Glob, Plan};
-use crate::output::{Folder, Written};
+use crate::output::{Folder, Update, Written};
 use crate::report::{self, Progress};
 use crate::scan::{Record, Scan};
 use crate::sources::Sources;
@@ -144,9 +144,10 @@ impl Build<'_> {
             return Ok(Built { summary, findings: Vec::new() });
         };
         let finish = || {
-            self.compile(&tasks, &store)?;
+            let update = folder.update(self.plan, &tasks, &store, &memo.written)?;
+            self.compile(&tasks, &store, &update)?;
             let findings = report::findings(&tasks, &store, self.root).ok_or_else(crate::output::lost)?;
-            let (written, files_written) = folder.write(self.plan, &scans, &tasks, &store, &memo.written)?;
+            let (written, files_written) = update.finish(&scans)?;
             let mut built = Built { summary: Summary { files_written, ..summary }, findings };
             built.summary.count(&tasks);
             let records = shaders.iter().zip(&scans).map(|(shader, scan)| (shader.digest, scan.record()));
@@ -161,7 +162,7 @@ impl Build<'_> {
         Ok(memo?.built)
     }
 
-    fn compile(&self, tasks: &Tasks<'_>, store: &Store) -> Result<(), Error> {
+    fn compile(&self, tasks: &Tasks<'_>, store: &Store, update: &Update<'_>) -> Result<(), Error> {
         let unfinished = tasks.unfinished();
         let progress = self.progress(Step::Compile, unfinished.len());
         if let Some(farm) = self.config.farm.filter(|_| !unfinished.is_empty()) {
@@ -170,7 +171,10 @@ impl Build<'_> {
                 result => result.map_err(plain_error)?,
             }
         }
-        tasks.compile_here(store, &progress);
+        tasks.compile_here(store, || {
+            update.keep_up();
+            progress.advance(1);
+        });
         store.flush();
         Ok(())
     }

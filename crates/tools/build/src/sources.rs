@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, RwLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scoria::{Include, Includer, Source};
 use serde::{Deserialize, Serialize};
 
@@ -100,10 +100,24 @@ impl Sources {
         probe.file.clone().map_err(|(kind, message)| io::Error::new(kind, message))
     }
 
+    /// The files that have been read so far, under any name.
+    pub(crate) fn read_so_far(&self) -> FileSet {
+        let probes = self.probes.lock().unwrap();
+        FileSet(probes.values().filter_map(|slot| Some(slot.get()?.file.as_ref().ok()?.identity)).collect())
+    }
+
     /// Whether a file that was read has changed, or one that was looked for has appeared.
     pub(crate) fn have_changed(&self) -> bool {
         let probes = self.probes.lock().unwrap();
         probes.iter().any(|(name, slot)| slot.get().is_some_and(|it| it.stamp != Stamp::of(&self.root.join(name))))
+    }
+}
+
+pub(crate) struct FileSet(FxHashSet<Digest>);
+
+impl FileSet {
+    pub(crate) fn contains(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| self.0.contains(&Digest::of(path.as_os_str().as_encoded_bytes())))
     }
 }
 

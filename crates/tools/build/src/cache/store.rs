@@ -97,15 +97,21 @@ impl Store {
         Self { folder: folder.to_owned(), compiler, segments, earlier, added, writer }
     }
 
-    /// A value that [`Self::put`] was given can be read only after [`Self::flush`].
     pub(crate) fn get(&self, key: Digest) -> Option<Vec<u8>> {
-        let added = self.added.read().unwrap().entries.get(&key).cloned();
-        let Some((row, home, start)) = added else {
+        let added = self.added.read().unwrap();
+        let Some((row, home, start)) = added.entries.get(&key).cloned() else {
+            drop(added);
             return self.earlier_entries(key).find_map(|entry| self.read_earlier(entry));
         };
-        match home.get()? {
+        let copy_from = |values: &[u8]| Some(values[start..][..row.size as usize].to_vec());
+        if Arc::ptr_eq(&home, &added.open.home) {
+            return copy_from(&added.open.values);
+        }
+        drop(added);
+        // Another thread may be writing the block.
+        match home.wait() {
             Home::Segment(file, offset) => read_checked(file, offset + start as u64, row),
-            Home::Memory(values) => Some(values[start..][..row.size as usize].to_vec()),
+            Home::Memory(values) => copy_from(values),
         }
     }
 

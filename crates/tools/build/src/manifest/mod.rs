@@ -21,6 +21,7 @@ pub(crate) struct Plan {
     pub(crate) output: PathBuf,
     pub(crate) format: Format,
     pub(crate) shaders: Vec<Shader>,
+    pub(crate) sources: Arc<Sources>,
 }
 
 pub(crate) struct Shader {
@@ -148,7 +149,7 @@ pub(crate) fn plan(
             shaders.push(Shader { name, source, macros, method, finder, digest });
         }
     }
-    Ok(Plan { output, format: manifest.format, shaders })
+    Ok(Plan { output, format: manifest.format, shaders, sources: sources.clone() })
 }
 
 /// The source's path, with a number after it from its second use on.
@@ -174,20 +175,32 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn sources(&self, entry: &Entry, output: &Path, globs: &mut Vec<Glob>) -> Result<Vec<String>, Error> {
-        let root = &self.sources.root;
-        if !entry.source.contains(['*', '?', '[']) || root.join(&entry.source).is_file() {
-            return Ok(vec![entry.source.clone()]);
-        }
-        let glob = Glob::new(root, output, &entry.source).map_err(|message| entry.error(self.text, None, message))?;
-        let names = glob.names.clone();
-        globs.push(glob);
-        match names.len() {
-            0 => Err(entry.error(self.text, None, "no file matches this pattern")),
-            _ if entry.name.is_some() => {
-                Err(entry.error(self.text, Some("name"), "a pattern's files keep their own names"))
+        let (root, mut names) = (&self.sources.root, Vec::new());
+        for source in &entry.sources {
+            let is_pattern = source.contains(['*', '?', '[']) && !root.join(source).is_file();
+            if entry.name.is_some() && (is_pattern || entry.sources.len() > 1) {
+                return Err(entry.error(
+                    self.text,
+                    Some("name"),
+                    "the files of a pattern or a list keep their own names",
+                ));
             }
-            _ => Ok(names),
+            if !is_pattern {
+                names.push(source.clone());
+                continue;
+            }
+            let glob = Glob::new(root, output, source).map_err(|message| entry.error(self.text, None, message))?;
+            let has_matches = !glob.names.is_empty();
+            names.extend_from_slice(&glob.names);
+            globs.push(glob);
+            if !has_matches {
+                let advice = if source.contains('{') { "; in place of braces, give a list of patterns" } else { "" };
+                return Err(entry.error(self.text, None, format!("no file matches `{source}`{advice}")));
+            }
         }
+        let mut seen = FxHashSet::default();
+        names.retain(|name| seen.insert(name.clone()));
+        Ok(names)
     }
 
     fn macros(&self, entry: &Entry) -> Result<Macros, Error> {

@@ -13,6 +13,9 @@ use crate::output::Format;
 use crate::{Setting, Settings};
 
 const VERSION: &str = "1";
+/// What text that is copied from a page has in place of TOML's own characters.
+const LOOK_ALIKES: [(&str, &str); 2] =
+    [("\u{a0}\u{202f}\u{3000}", "a no-break or wide space"), ("“”‘’", "a curly quote")];
 
 type Item<'a> = Spanned<DeValue<'a>>;
 type Result<T> = std::result::Result<T, Error>;
@@ -26,7 +29,8 @@ pub(super) struct Manifest {
 /// A `[[shader]]` table, over `[defaults]`.
 #[derive(Clone, Default)]
 pub(super) struct Entry {
-    pub(super) source: String,
+    /// Files and patterns.
+    pub(super) sources: Vec<String>,
     pub(super) name: Option<String>,
     pub(super) include: Vec<String>,
     pub(super) layout: Option<String>,
@@ -53,7 +57,12 @@ pub(super) fn parse(source: &Source) -> Result<Manifest> {
         if message.contains("escape") || message.contains("unicode") {
             message.push_str("; write a path with `/`, or between single quotes");
         }
-        parser.error(error.span().unwrap_or_default(), message)
+        let place = error.span().unwrap_or_default();
+        let near = source.text().get(place.start.saturating_sub(1)..).unwrap_or_default().chars().take(2);
+        if let Some((_, name)) = LOOK_ALIKES.iter().find(|(all, _)| near.clone().any(|it| all.contains(it))) {
+            message = format!("TOML does not take {name} here");
+        }
+        parser.error(place, message)
     })?;
     parser.manifest(document.get_ref())
 }
@@ -114,7 +123,7 @@ impl Parser<'_> {
     fn entry(&self, table: &Item<'_>, defaults: &Entry) -> Result<Entry> {
         let mut entry = defaults.clone();
         self.apply(table, &mut entry)?;
-        if entry.source.is_empty() {
+        if entry.sources.iter().all(String::is_empty) {
             return Err(self.error(table.span(), "this shader needs a `source`"));
         }
         Ok(entry)
@@ -125,14 +134,11 @@ impl Parser<'_> {
         for (key, place, value) in self.table(table)? {
             entry.places.insert(key.to_owned(), place.clone());
             match key {
-                "source" => entry.source = self.path(value)?,
+                "source" => entry.sources = self.paths(value)?,
                 "name" => entry.name = Some(self.path(value)?),
                 "layout" => entry.layout = Some(self.path(value)?),
-                "skip" => entry.skip = Some(self.text(value)?),
-                "include" => {
-                    let own = one_or_many(value).iter().map(|folder| self.path(folder)).collect::<Result<Vec<_>>>()?;
-                    entry.include.splice(..0, own);
-                }
+                "skip" => entry.skip = Some(self.text(value)?).filter(|skip| !skip.trim().is_empty()),
+                "include" => _ = entry.include.splice(..0, self.paths(value)?),
                 "defines" => {
                     for (name, value) in self.defines(value)? {
                         entry.defines.insert(name, value);
@@ -181,6 +187,10 @@ impl Parser<'_> {
             return Err(self.error(item.span(), "a backslash here is an escape: write `/`, or use single quotes"));
         }
         Ok(path.strip_prefix("./").filter(|rest| !rest.is_empty()).unwrap_or(&path).to_owned())
+    }
+
+    fn paths(&self, item: &Item<'_>) -> Result<Vec<String>> {
+        one_or_many(item).iter().map(|path| self.path(path)).collect()
     }
 
     fn value(&self, item: &Item<'_>) -> Result<Value> {

@@ -73,6 +73,10 @@ impl Macros {
         let Some(count) = switches.iter().try_fold(1, multiply).filter(|&count| count <= MAX_PERMUTATIONS) else {
             return Err(("permutations", format!("there are more permutations than the limit of {MAX_PERMUTATIONS}")));
         };
+        // Parameters may follow a name.
+        if let Some(name) = fixed.keys().find(|name| !name.split('(').next().is_some_and(is_identifier)) {
+            return Err(("defines", format!("`{name}` cannot be the name of a macro")));
+        }
         fixed.retain(|name, _| switches.iter().all(|switch| switch.name != *name));
         let macros = Self { fixed, switches, skip, count };
         macros.check_names_in_skip().and_then(|()| macros.is_skipped(0)).map_err(|message| ("skip", message))?;

@@ -20,6 +20,7 @@ use scoria::Error;
 use serde::{Deserialize, Serialize};
 
 use self::index::Earlier;
+use self::pack::Packer;
 use crate::cache::{Blob, Store};
 use crate::compile::Tasks;
 use crate::digest::Digest;
@@ -27,6 +28,7 @@ use crate::disk::Stamp;
 use crate::manifest::{Plan, Shader};
 use crate::plain_error;
 use crate::scan::Scan;
+use crate::sources::FileSet;
 
 /// Holds files until they are whole. If it is there when a build starts, the last one did not finish.
 const STAGING: &str = ".unfinished";
@@ -91,42 +93,20 @@ impl Folder {
         Ok(Self { path: path.to_owned(), _lock: lock.map_err(|error| cannot_write(path, &error))? })
     }
 
-    /// Brings the folder up to date, and says what it then holds and how many files that took.
-    pub(crate) fn write(
-        &self,
-        plan: &Plan,
-        scans: &[Scan],
-        tasks: &Tasks<'_>,
-        store: &Store,
-        known: &Written,
-    ) -> Result<(Written, usize), Error> {
-        let mut tables = Vec::new();
-        for ((shader, scan), indices) in plan.shaders.iter().zip(scans).zip(&tasks.indices) {
-            let rows = scan.permutations.par_iter().zip(indices).map(|(permutation, &index)| Row {
-                number: permutation.number,
-                artefacts: &tasks.all[index as usize].outcome().artefacts,
-            });
-            tables.push(Table { shader, rows: rows.collect() });
-        }
+    /// Starts to bring the folder up to date, before the tasks are finished.
+    pub(crate) fn update<'a>(
+        &'a self,
+        plan: &'a Plan,
+        tasks: &'a Tasks<'a>,
+        store: &'a Store,
+        known: &'a Written,
+    ) -> Result<Update<'a>, Error> {
         let staging = self.path.join(STAGING);
         fs::create_dir_all(&staging).map_err(|error| cannot_write(&staging, &error))?;
-        let writer = Writer { folder: &self.path, store, known, written: Mutex::default(), count: 0.into() };
-        let earlier_text = fs::read_to_string(self.path.join(index::NAME)).unwrap_or_default();
-        let earlier = Earlier::parse(&earlier_text);
-
-        let index = match plan.format {
-            Format::Pack => pack::write(&tables, &writer)?,
-            format => files::write(&tables, format, &earlier, &writer)?,
-        };
-        writer.put(index::NAME, Digest::of(index.as_bytes()), || Ok(index.into()))?;
-
-        let written = writer.written.into_inner().unwrap();
-        for name in earlier.named_files().iter().filter(|&name| !written.0.contains_key(name)) {
-            self.remove(name);
-        }
-        self.remove_stale_objects(&written);
-        fs::remove_dir_all(&staging).map_err(|error| cannot_write(&staging, &error))?;
-        Ok((written, writer.count.into_inner()))
+        let inputs = plan.sources.read_so_far();
+        let writer = Writer { folder: &self.path, store, known, inputs, written: Mutex::default(), count: 0.into() };
+        let packer = (plan.format == Format::Pack).then(|| Packer::new(&writer)).transpose()?;
+        Ok(Update { folder: self, plan, tasks, writer, packer })
     }
 
     fn remove_stale_objects(&self, written: &Written) {
@@ -151,6 +131,57 @@ impl Folder {
     }
 }
 
+/// One build's changes to its folder.
+pub(crate) struct Update<'a> {
+    folder: &'a Folder,
+    plan: &'a Plan,
+    tasks: &'a Tasks<'a>,
+    writer: Writer<'a>,
+    packer: Option<Packer>,
+}
+
+impl Update<'_> {
+    /// Writes some of what is ready. A file takes one writer at a time, so a pack that was left to the end would keep
+    /// all other threads waiting.
+    pub(crate) fn keep_up(&self) {
+        if let Some(packer) = &self.packer {
+            packer.keep_up(&self.tasks.all, &self.writer);
+        }
+    }
+
+    /// Writes the rest, and says what the folder then holds and how many files that took.
+    pub(crate) fn finish(self, scans: &[Scan]) -> Result<(Written, usize), Error> {
+        let Self { folder, plan, tasks, writer, packer } = self;
+        let mut tables = Vec::new();
+        for ((shader, scan), indices) in plan.shaders.iter().zip(scans).zip(&tasks.indices) {
+            let rows = scan.permutations.par_iter().zip(indices).map(|(permutation, &index)| Row {
+                number: permutation.number,
+                artefacts: &tasks.all[index as usize].outcome().artefacts,
+            });
+            tables.push(Table { shader, rows: rows.collect() });
+        }
+        let earlier_text = fs::read_to_string(folder.path.join(index::NAME)).unwrap_or_default();
+        let earlier = Earlier::parse(&earlier_text);
+
+        let index = match packer {
+            Some(packer) => packer.finish(&tasks.all, &tables, &writer)?,
+            None => files::write(&tables, plan.format, &earlier, &writer)?,
+        };
+        writer.put(index::NAME, Digest::of(index.as_bytes()), || Ok(index.into()))?;
+
+        let written = writer.written.into_inner().unwrap();
+        for name in earlier.named_files() {
+            if !written.0.contains_key(&name) && !writer.inputs.contains(&folder.path.join(&name)) {
+                folder.remove(&name);
+            }
+        }
+        folder.remove_stale_objects(&written);
+        let staging = folder.path.join(STAGING);
+        fs::remove_dir_all(&staging).map_err(|error| cannot_write(&staging, &error))?;
+        Ok((written, writer.count.into_inner()))
+    }
+}
+
 /// Spread over folders, since threads that make files in one folder wait for each other.
 fn object_name(digest: Digest, extension: &str) -> String {
     format!("{OBJECTS}/{:x}/{digest}.{extension}", digest.0 >> 124)
@@ -165,6 +196,8 @@ struct Writer<'a> {
     folder: &'a Path,
     store: &'a Store,
     known: &'a Written,
+    /// Sources may lie in the output folder, and are never replaced or removed.
+    inputs: FileSet,
     written: Mutex<Written>,
     count: AtomicUsize,
 }
@@ -195,25 +228,42 @@ impl Writer<'_> {
         let (path, contents) = (self.folder.join(name), contents()?);
         match fs::read(&path) {
             Ok(present) if present == contents => {}
+            Ok(_) if self.inputs.contains(&path) => {
+                let path = path.display();
+                return Err(plain_error(format!("'{path}' is both read and written: give another `output` or `name`")));
+            }
             // No index names a new object yet, so it need not appear whole.
             Err(_) if is_object(name) => {
                 self.count.fetch_add(1, Ordering::Relaxed);
                 in_new_folder(&path, || fs::write(&path, &contents))?;
             }
             _ => {
-                self.replace(name, |staged| fs::write(staged, &contents).map_err(|error| cannot_write(&path, &error)))?
+                let staged = Staged::new(self.folder, &self.count.fetch_add(1, Ordering::Relaxed).to_string());
+                fs::write(&staged.0, &contents).map_err(|error| cannot_write(&path, &error))?;
+                staged.move_to(&path)?;
             }
         }
         self.record(name, digest);
         Ok(())
     }
+}
 
-    /// Has `write` make a file elsewhere, and then moves it into place.
-    fn replace(&self, name: &str, write: impl FnOnce(&Path) -> Result<(), Error>) -> Result<(), Error> {
-        let staged = self.folder.join(STAGING).join(self.count.fetch_add(1, Ordering::Relaxed).to_string());
-        let path = self.folder.join(name);
-        write(&staged).inspect_err(|_| _ = fs::remove_file(&staged))?;
-        in_new_folder(&path, || fs::rename(&staged, &path))
+/// The path of a file that is not whole yet. It is removed unless it is moved into place.
+struct Staged(PathBuf);
+
+impl Staged {
+    fn new(folder: &Path, name: &str) -> Self {
+        Self(folder.join(STAGING).join(name))
+    }
+
+    fn move_to(self, path: &Path) -> Result<(), Error> {
+        in_new_folder(path, || fs::rename(&self.0, path))
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.0);
     }
 }
 

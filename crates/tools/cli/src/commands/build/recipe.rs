@@ -92,7 +92,10 @@ fn flags_of(key: &str, setting: &Setting, command: &clap::Command) -> Result<Vec
         let advice = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
         return Err(refuse(format!("unknown key `{key}`{advice}")));
     };
+    let needs_value =
+        argument.get_action().takes_values() && argument.get_num_args().is_none_or(|it| it.min_values() > 0);
     match setting {
+        Setting::Flag(true) if needs_value => Err(refuse(format!("`{key}` needs a value other than `true`"))),
         Setting::Flag(is_given) => Ok(is_given.then(|| format!("--{key}")).into_iter().collect()),
         Setting::Values(_) if !argument.get_action().takes_values() => Err(refuse(format!("`{key}` is true or false"))),
         Setting::Values(values) => Ok(values.iter().map(|value| format!("--{key}={value}")).collect()),

@@ -71,6 +71,16 @@ fn the_rest_is_built_and_what_fails_keeps_its_earlier_output() {
 }
 
 #[test]
+fn a_source_is_never_written_over() {
+    let project = Project::new();
+    project.edit("scoria.toml", "*.comp\"", "count.comp\"\nname = \"fog\"\nto = \"glsl\"");
+    let header = project.path("common/fog.glsl");
+    let before = std::fs::read(&header).unwrap();
+    assert!(project.fail(&["-o", "post/../common"]).contains("fog.glsl' is both read and written"));
+    assert_eq!(std::fs::read(&header).unwrap(), before);
+}
+
+#[test]
 fn a_layout_is_checked_and_is_an_input() {
     let project = Project::new();
     project.write("layout.toml", "[[binding]]\nset = 0\nbinding = 0\ntype = \"storage-buffer\"\nstages = [\"all\"]");
@@ -97,6 +107,13 @@ fn a_faulty_manifest_is_refused_with_its_place() {
         "[[shader]]\nsource = \"*.vert\"".into(),
         "[[shader]]\nsource = \"shaders\\lit.frag\"".into(),
         "[[shader]]\nsource = \"post\\blur.comp\"".into(),
+        "[[shader]]\nsource = \"*.{vert,frag}\"".into(),
+        "[[shader]]\nsource = [\"a.vert\", \"a.frag\"]\nname = \"a\"".into(),
+        "[[shader]]\nsource\u{a0}= \"lit.frag\"".into(),
+        "[[shader]]\nsource =\u{a0}\"lit.frag\"".into(),
+        "[[shader]]\nsource = “lit.frag”".into(),
+        format!("{shader}defines = [\"-DFOG\"]"),
+        format!("{shader}target-env = true"),
         format!("format = \"zip\"\n{shader}"),
         format!("{shader}output = \"out\""),
         format!("{shader}target_env = \"vulkan1.2\""),

@@ -5,6 +5,7 @@ mod failures;
 #[cfg(feature = "remote")]
 mod farm;
 mod output;
+mod stored;
 
 use std::collections::BTreeMap;
 use std::fs;

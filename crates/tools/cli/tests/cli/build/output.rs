@@ -106,22 +106,28 @@ fn a_pack_holds_what_files_do() {
 }
 
 #[test]
-fn the_first_releases_manifest_still_builds() {
-    let (project, stored) = (Project::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../../host/pack/tests/version-1"));
-    project.build(&[stored, "-o", "out"]);
-    let contents = |bytes: &[u8]| {
-        let pack = scoria_pack::Pack::new(bytes).unwrap();
-        let values =
-            |shader: &scoria_pack::Shader| shader.permutations().map(|it| format!("{:?}", it.values())).collect();
-        pack.shaders()
-            .iter()
-            .map(|it| (format!("{} {:?}", it.name(), it.kinds()), values(it)))
-            .collect::<Vec<(_, Vec<_>)>>()
-    };
-    assert_eq!(
-        contents(&project.output()["shaders.pack"]),
-        contents(&fs::read(format!("{stored}/shaders.pack")).unwrap())
-    );
+fn a_long_pack_is_the_same_whichever_thread_finishes_first() {
+    let project = Project::in_format("pack");
+    let lights: Vec<_> = (1..=40).collect();
+    project.edit("scoria.toml", "[1, 4, 8]", &format!("{lights:?}"));
+    project.build(&["-j8"]);
+    let from_threads = project.output();
+    // Nothing is compiled now, so the pack is written in one go.
+    fs::remove_dir_all(project.path("out")).unwrap();
+    assert_eq!(project.build(&["-j1"]).1, 0);
+    assert!(project.output() == from_threads);
+    let pack = scoria_pack::Pack::new(&from_threads["shaders.pack"]).unwrap();
+    assert!(pack.shader("lit.frag").unwrap().permutations().all(|permutation| permutation.get("msl").is_ok()));
+}
+
+#[test]
+fn a_list_of_sources_names_each_file_once() {
+    let project = Project::new();
+    project.write("other.comp", COUNT);
+    project.edit("scoria.toml", "\"post/*.comp\"", r#"["post/count.comp", "**/*.comp"]"#);
+    project.build(&[]);
+    let names: Value = project.index()["shaders"].as_array().unwrap().iter().map(|it| it["name"].clone()).collect();
+    assert_eq!(names, json!(["lit.frag", "post/count.comp", "other.comp"]));
 }
 
 #[test]
