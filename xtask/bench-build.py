@@ -153,9 +153,11 @@ def time_farm(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def shader_table(index: int, job: list[str]) -> str:
-    keys: dict[str, object] = {"name": str(index), "source": job[-1]}
-    for flag in job[:-1]:
-        if flag[:2] in ("-D", "-I"):
+    keys: dict[str, object] = {"name": str(index)}
+    for flag in job:
+        if not flag.startswith("-"):
+            keys["source"] = flag
+        elif flag[:2] in ("-D", "-I"):
             keys.setdefault("defines" if flag[1] == "D" else "include", []).append(flag[2:])
         elif flag == "-O":
             keys["optimize"] = "speed"
@@ -193,7 +195,7 @@ def main() -> None:
     parser.add_argument("--ceiling-switches", type=int, default=10)
     parser.add_argument("--farm-switches", type=int, default=13)
     parser.add_argument("--sample", type=int, default=320, help="how many permutations glslc compiles")
-    parser.add_argument("--jobs", type=Path, help="a file with one glslc command line on each line, its source last")
+    parser.add_argument("--jobs", type=Path, help="a file with one glslc command line on each line")
     parser.add_argument("--every", type=int, default=1, help="give glslc only one of the jobs in this many")
     args = parser.parse_args()
     print(f"{CORES} cores\n\n| Run | Figures | Ratio |\n|---|---|---|")
