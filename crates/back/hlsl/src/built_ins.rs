@@ -41,6 +41,10 @@ impl Printer<'_> {
                 self.warn("Direct3D draws every point one pixel wide, so gl_PointSize has no effect");
                 (Nothing, ANY)
             }
+            B::PointCoord => {
+                self.warn("Direct3D draws every point one pixel wide, so gl_PointCoord is always its centre");
+                (Expression("float2(0.5f, 0.5f)"), ANY)
+            }
             B::ClipDistance => (Distances("SV_ClipDistance"), ANY),
             B::CullDistance => (Distances("SV_CullDistance"), ANY),
             B::VertexIndex | B::VertexId => (Semantic("uint", "SV_VertexID"), ANY),

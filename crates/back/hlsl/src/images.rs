@@ -8,7 +8,7 @@ use scoria_text::{Expr, ImageAccess, ImageAction, LANES, Result, Statement, samp
 
 use crate::printer::Printer;
 use crate::types::is_storage;
-use crate::{Error, unsupported};
+use crate::unsupported;
 
 impl Printer<'_> {
     pub(crate) fn image_instruction(&mut self, inst: Value) -> Result<Statement> {
@@ -80,12 +80,12 @@ impl Printer<'_> {
                 self.sample_method(inst, access).and_then(|(name, it)| Ok((name, vec![self.sampler(handle)?], it)))?
             }
             ImageAction::Gather => {
-                (self.gather_method(inst, access)?, vec![self.sampler(handle)?], [access.reference, None])
+                (self.gather_method(inst, access)?, vec![self.sampler(handle)?], [access.reference, None, None])
             }
             _ if is_storage(access.image) && access.level.is_some() => {
                 return Err(unsupported("a level of a storage image"));
             }
-            _ => ("Load", Vec::new(), [access.sample, access.texel]),
+            _ => ("Load", Vec::new(), [access.sample, access.texel, None]),
         };
         for position in [Some(1)].into_iter().chain(positions).chain([access.offset]).flatten() {
             args.extend(module.arg(inst, position).map(|operand| self.value(operand)).transpose()?);
@@ -116,27 +116,24 @@ impl Printer<'_> {
     }
 
     /// The method, and the operands that come after the coordinate.
-    fn sample_method(&self, inst: Value, access: &ImageAccess) -> Result<(&'static str, [Option<usize>; 2])> {
-        let module = self.module;
-        let second_gradient = access.gradients.map(|first| first + 1);
+    fn sample_method(&self, inst: Value, access: &ImageAccess) -> Result<(&'static str, [Option<usize>; 3])> {
+        let (module, reference) = (self.module, access.reference);
+        let choices = [access.bias.or(access.level).or(access.gradients), access.gradients.map(|first| first + 1)];
         let is_zero =
-            |position: usize| module.arg(inst, position).and_then(|operand| module.splat_bits(operand)) == Some(0);
-        let choices = || [access.bias, access.level, access.gradients, second_gradient].into_iter().flatten();
-        Ok(match (access.reference, choices().next()) {
-            (None, _) if access.bias.is_some() => ("SampleBias", [access.bias, None]),
-            (None, _) if access.level.is_some() => ("SampleLevel", [access.level, None]),
-            (None, Some(_)) => ("SampleGrad", [access.gradients, second_gradient]),
-            (None, None) => ("Sample", [None, None]),
-            (reference, None) => ("SampleCmp", [reference, None]),
-            (reference, Some(_)) if access.bias.is_none() && choices().all(is_zero) => {
-                ("SampleCmpLevelZero", [reference, None])
+            |&position: &usize| module.arg(inst, position).and_then(|operand| module.splat_bits(operand)) == Some(0);
+        let (plain, comparing, what, model) = match choices {
+            [None, _] => ("Sample", "SampleCmp", "", (5, 0)),
+            _ if access.bias.is_some() => ("SampleBias", "SampleCmpBias", "a bias", (6, 8)),
+            _ if reference.is_some() && choices.iter().flatten().all(is_zero) => {
+                return Ok(("SampleCmpLevelZero", [reference, None, None]));
             }
-            _ => {
-                return Err(Error::new(
-                    "a depth comparison with a bias, gradients or a level other than 0 needs Shader Model 6.7",
-                ));
-            }
-        })
+            [_, None] => ("SampleLevel", "SampleCmpLevel", "a level other than 0", (6, 7)),
+            _ => ("SampleGrad", "SampleCmpGrad", "gradients", (6, 8)),
+        };
+        if reference.is_some() {
+            self.require(format_args!("a depth comparison with {what}"), model)?;
+        }
+        Ok((if reference.is_some() { comparing } else { plain }, [reference, choices[0], choices[1]]))
     }
 
     fn gather_method(&self, inst: Value, access: &ImageAccess) -> Result<&'static str> {

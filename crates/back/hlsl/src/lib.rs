@@ -1,4 +1,4 @@
-//! The HLSL back end: one vertex, fragment, compute or geometry entry point, for Shader Models 5.0 to 6.6.
+//! The HLSL back end: one vertex, fragment, compute or geometry entry point, for Shader Models 5.0 to 6.8.
 //!
 //! This crate is internal to Scoria and promises no stable interface: use `scoria::Module::to_hlsl`.
 //!
@@ -12,12 +12,14 @@ mod built_ins;
 mod constants;
 mod entry;
 mod images;
+mod interpolation;
 mod layout;
 mod math;
 mod names;
 mod printer;
 mod raise;
 mod resources;
+mod stage_variables;
 mod synchronization;
 mod types;
 
@@ -79,9 +81,9 @@ pub struct Binding {
 }
 
 pub fn translate(mut module: Module, options: &Options) -> Result<Translation, Error> {
-    if !matches!(options.shader_model, (5, 0..=1) | (6, 0..=6)) {
+    if !matches!(options.shader_model, (5, 0..=1) | (6, 0..=8)) {
         let (major, minor) = options.shader_model;
-        return Err(Error::new(format!("the shader model must be 5.0, 5.1 or from 6.0 to 6.6, not {major}.{minor}")));
+        return Err(Error::new(format!("the shader model must be 5.0, 5.1 or from 6.0 to 6.8, not {major}.{minor}")));
     }
     raise::raise(&mut module, options)?;
     printer::Printer::new(&module, options).translation()

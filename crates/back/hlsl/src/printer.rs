@@ -10,6 +10,7 @@ use scoria_spirv::{Class, ExecutionModel, GlslStd450, Op, StorageClass};
 use scoria_text::shading::{self, Declarations, Hint, Shading};
 use scoria_text::{Expr, Language, Names, Result, Role, Schedule, Statement, Usage, held_type, is_path, print_body};
 
+use crate::interpolation::{self, Interpolant};
 use crate::{Binding, Error, Options, ShaderModel, Translation, names, unsupported};
 
 pub(crate) struct Printer<'m> {
@@ -27,6 +28,11 @@ pub(crate) struct Printer<'m> {
     pub(crate) samplers: FxHashMap<Value, Expr>,
     /// A geometry shader's stream: its declaration as a parameter.
     pub(crate) stream: Option<String>,
+    /// By the text of their places among the inputs' copies.
+    pub(crate) interpolants: FxHashMap<String, Interpolant>,
+    /// Whether the code that is being printed goes in `main` itself.
+    pub(crate) is_in_main: bool,
+    pub(crate) has_centroid_alias: bool,
     pub(crate) bindings: Vec<Binding>,
     pub(crate) warnings: Vec<Error>,
 }
@@ -46,6 +52,9 @@ impl<'m> Printer<'m> {
             constant_buffers: FxHashMap::default(),
             samplers: FxHashMap::default(),
             stream: None,
+            interpolants: FxHashMap::default(),
+            is_in_main: false,
+            has_centroid_alias: false,
             bindings: Vec::new(),
             warnings: Vec::new(),
         }
@@ -57,14 +66,18 @@ impl<'m> Printer<'m> {
         self.names.set_function(module.entry_points[0].function, crate::entry::BODY);
         shading::declare_specialization_constants(&mut self)?;
         self.declare_resources()?;
-        let entry = self.entry_function()?;
-        let mut code = String::new();
+        let (mut entry, mut code) = (self.entry_function()?, String::new());
         for function in std::mem::take(&mut self.functions) {
-            self.function(function, &mut code).map_err(|error| error.at(module, module[function].location))?;
+            self.is_in_main = entry.holds_body && function == module.entry_points[0].function;
+            let outcome = match self.is_in_main {
+                true => print_body(&mut self, function).map(|body| entry.set_body(&body)),
+                false => self.function(function, &mut code),
+            };
+            outcome.map_err(|error| error.at(module, module[function].location))?;
         }
         let mut source = String::new();
         self.declarations.append_to(&mut source);
-        source.extend([code, entry]);
+        source.extend([code, entry.text()]);
         source.remove(0);
         Ok(Translation { source, bindings: self.bindings, warnings: self.warnings })
     }
@@ -130,7 +143,10 @@ impl<'m> Printer<'m> {
         }
         let expr = match (op, op.info().map(|info| info.class)) {
             (Op::ExtInst, _) if is_printf(module, inst) => shading::printf(self, "printf", inst)?,
-            (Op::ExtInst, _) => self.extended(inst)?,
+            (Op::ExtInst, _) => match interpolation::function_of(module, inst) {
+                Some(function) => self.interpolate(inst, function)?,
+                None => self.extended(inst)?,
+            },
             (Op::Undef, _) => self.zero(ty)?,
             (Op::Bitcast, _) if splits_double(module, inst) => {
                 let (mut args, result) = (self.values(operands)?, self.names.value(inst));
@@ -219,6 +235,7 @@ fn role(module: &Module, inst: Value) -> Role {
         Op::Bitcast if splits_double(module, inst) => Role::Statement,
         Op::Bitcast if module.as_scalar(ty) == Some(Scalar::F64) => Role::Repeating,
         Op::ImageQueryLod | Op::FwidthFine | Op::FwidthCoarse => Role::Repeating,
+        Op::ExtInst if interpolation::function_of(module, inst).is_some() => Role::Repeating,
         Op::CompositeConstructReplicateEXT if module.lanes(ty).is_none() => Role::Repeating,
         Op::ExtInst
             if matches!(module.glsl_inst(inst), Some(GlslStd450::PackHalf2x16 | GlslStd450::UnpackHalf2x16)) =>

@@ -72,9 +72,6 @@ impl Printer<'_> {
         let keyword = match module.pointer_class(module[variable].ty).unwrap_or(StorageClass::Private) {
             StorageClass::Input | StorageClass::Output => return Ok(()),
             StorageClass::Private => "static",
-            StorageClass::Workgroup if module.initializer(variable).is_some() => {
-                return Err(unsupported("shared memory that starts at zero"));
-            }
             StorageClass::Workgroup if has(module.type_decorations(ty), Decoration::Block) => {
                 return Err(unsupported("a shared block"));
             }
@@ -99,6 +96,8 @@ impl Printer<'_> {
             class => return Err(unsupported(format_args!("a variable in {class} memory"))),
         };
         let (declaration, initializer) = (self.declaration(variable)?, module.initializer(variable));
+        // Code stores that of shared memory.
+        let initializer = initializer.filter(|_| keyword != "groupshared");
         let initializer =
             initializer.map(|value| self.value(value)).transpose()?.map_or(String::new(), |it| format!(" = {it}"));
         self.declarations.add(&format!("{keyword} {declaration}{initializer};"));

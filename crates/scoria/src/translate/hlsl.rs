@@ -7,7 +7,7 @@ use crate::{Diagnostic, Error, Module, PipelineLayout, Severity};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ToHlslOptions {
-    /// Major, then minor, from 5.0 to 6.6; 6.0 by default.
+    /// Major, then minor, from 5.0 to 6.8; 6.0 by default.
     pub shader_model: (u8, u8),
     /// The entry point's name; the module's first by default. It becomes `main`.
     pub entry_point: Option<String>,

@@ -17,7 +17,10 @@ fn translate(module: &Module, target: &str) -> Result<(String, Vec<Diagnostic>, 
     }
     if let Some(model) = target.strip_prefix("hlsl") {
         let mut options = ToHlslOptions::default();
-        options.shader_model = if model == "5.0" { (5, 0) } else { (6, 0) };
+        options.shader_model = match model.split_once('.') {
+            Some((major, minor)) => (major.parse().unwrap(), minor.parse().unwrap()),
+            None => (6, 0),
+        };
         return module.to_hlsl(&options).map(|hlsl| (hlsl.source, hlsl.warnings, Some(".hlsl")));
     }
     let mut options = ToGlslOptions::default();

@@ -6,20 +6,22 @@ mod waves;
 
 use rustc_hash::FxHashSet;
 use scoria_ir::eval::Scalar;
-use scoria_ir::{Module, TypeKind, Value};
+use scoria_ir::{Module, Type, TypeKind, Value};
 use scoria_opt::lowering::{self, Addressing, Chain, DepthRange, Rewrite, give_sign, is_uniform_buffer, reinterpret};
-use scoria_spirv::{ExecutionModel, GlslStd450, Op, StorageClass};
-use scoria_text::{Result, held_type};
+use scoria_spirv::{BuiltIn, ExecutionModel, GlslStd450, Op, StorageClass};
+use scoria_text::{Result, Usage, held_type};
 
 use crate::layout::{can_be_packed, natural_size};
-use crate::{Options, unsupported};
+use crate::{Options, interpolation, unsupported};
 
 pub(crate) fn raise(module: &mut Module, options: &Options) -> Result<()> {
     scoria_text::prepare(module, options.entry_point.as_deref(), options.stage)?;
     match module.entry_points[0].model {
-        ExecutionModel::Vertex | ExecutionModel::Fragment | ExecutionModel::GLCompute => {}
-        // Its stream is a parameter of its entry point.
+        // A stream, and an input that is interpolated anew, are parameters of the entry point.
         ExecutionModel::Geometry => lowering::inline_everything(module),
+        ExecutionModel::Fragment if interpolation::is_used(module) => lowering::inline_everything(module),
+        ExecutionModel::Vertex | ExecutionModel::Fragment => {}
+        ExecutionModel::GLCompute => initialize_shared_memory(module),
         stage => return Err(unsupported(format_args!("the {stage} stage"))),
     }
     lowering::fix_position(module, options.flip_y, options.fix_clip_space.then_some(DepthRange::ZeroToOne));
@@ -31,6 +33,7 @@ pub(crate) fn raise(module: &mut Module, options: &Options) -> Result<()> {
     array_results::pass_as_parameters(module);
     textures::shape_operands(module);
     waves::simplify(module);
+    bound_specialized_indices(module);
     match_types(module);
     lowering::expand(module, &selects_lanes);
     lowering::tidy_constructors(module);
@@ -39,6 +42,43 @@ pub(crate) fn raise(module: &mut Module, options: &Options) -> Result<()> {
     }
     scoria_opt::legalize(module);
     Ok(())
+}
+
+fn initialize_shared_memory(module: &mut Module) {
+    let mut initialized = module.globals.clone();
+    initialized.retain(|&global| module.initializer(global).is_some());
+    if !initialized.is_empty() {
+        let usage = Usage::of(module, &module.reachable_functions());
+        initialized.retain(|&variable| usage.variable(variable).is_some());
+    }
+    lowering::store_shared_initializers(module, &initialized, &mut |builder| {
+        let input = lowering::built_in_input(builder, BuiltIn::LocalInvocationIndex, Type::U32);
+        let index = builder.load(input);
+        reinterpret(builder, index, false)
+    });
+}
+
+/// HLSL refuses a constant index that is out of range, even in code that a constant's default keeps from running.
+fn bound_specialized_indices(module: &mut Module) {
+    if module.globals.iter().all(|&global| module[global].op != Op::SpecConstant) {
+        return;
+    }
+    lowering::rewrite(module, &mut |builder, inst| {
+        let is_chain = matches!(builder[inst].op, Op::AccessChain | Op::InBoundsAccessChain);
+        let mut ty = builder.arg(inst, 0).filter(|_| is_chain).and_then(|base| builder.pointee(builder[base].ty));
+        for position in 1..builder.operands(inst).len() {
+            let Some((whole, index)) = ty.zip(builder.arg(inst, position)) else { break };
+            let default = builder.held_bits(index).filter(|_| builder[index].op == Op::SpecConstant);
+            if let Some(count) = builder.part_count(whole).filter(|&count| default >= Some(count.into())) {
+                lowering::change_operand(builder, inst, Some(position), |index| {
+                    let index = index.to(Scalar::U32);
+                    index.call(GlslStd450::UMin, &[index.with_bits(count.saturating_sub(1).into())])
+                });
+            }
+            ty = builder.part_type(whole, builder.as_u32(index).unwrap_or(0));
+        }
+        Rewrite::Keep
+    });
 }
 
 fn lacks(module: &Module, inst: Value) -> bool {

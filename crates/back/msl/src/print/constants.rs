@@ -21,6 +21,7 @@ pub(super) fn literal(module: &Module, ty: Type, bits: u64) -> Result<Expr> {
     let float = scalar.is_float().then(|| scalar.decode(bits) as f32);
     Ok(match (scalar, float) {
         (Scalar::Bool, _) => Expr::atom(if bits == 0 { "false" } else { "true" }),
+        (Scalar::F64, _) => Expr::format(format_args!("{bits:#x}ul")),
         (Scalar::F32, Some(value)) if value.is_finite() => Expr::format(format_args!("{value:?}f")),
         (Scalar::F32, _) => Expr::format(format_args!("as_type<float>({bits:#x}u)")),
         (_, Some(value)) if value.is_finite() => Expr::format(format_args!("half({value:?}f)")),
@@ -141,7 +142,10 @@ impl Printer<'_> {
                 let count = count.ok_or_else(|| unsupported("filling an array that is huge or has no fixed length"))?;
                 self.construct(ty, &vec![part; count as usize])
             }
-            (Op::SpecConstantOp, [Operand::Literal(op), operands @ ..]) => self.operation(Op(*op as u16), ty, operands),
+            (Op::SpecConstantOp, [Operand::Literal(op), operands @ ..]) => {
+                crate::raise::doubles::check(module, value)?;
+                self.operation(Op(*op as u16), ty, operands)
+            }
             (op, _) => Err(unsupported(op)),
         }
     }

@@ -143,3 +143,25 @@ inline raytracing::intersection_params spvIntersectionParams(uint flags) {
     if (flags & 0x300u) params.set_geometry_cull_mode(flags & 0x100u ? geometry_cull_mode::triangle : geometry_cull_mode::bounding_box);
     return params;
 }
+
+// helper spvFloatToDouble
+inline ulong spvFloatToDouble(float x) {
+    uint bits = as_type<uint>(x), exponent = bits >> 23 & 0xffu, fraction = bits & 0x7fffffu;
+    uint shift = exponent == 0u ? clz(fraction) - 8u : 0u;
+    uint wide = exponent == 0xffu ? 0x7ffu : exponent != 0u ? exponent + 896u : fraction != 0u ? 897u - shift : 0u;
+    return ulong(bits >> 31) << 63 | ulong(wide) << 52 | ulong(fraction << shift & 0x7fffffu) << 29;
+}
+
+// helper spvDoubleToFloat
+inline float spvDoubleToFloat(ulong bits) {
+    uint sign = uint(bits >> 63) << 31;
+    int exponent = int(bits >> 52 & 0x7fful) - 896;
+    ulong fraction = bits & 0xffffffffffffful;
+    if (exponent >= 255) {
+        return as_type<float>(sign | (exponent == 1151 && fraction != 0ul ? 0x7fc00000u : 0x7f800000u));
+    }
+    int shift = 29 + clamp(1 - exponent, 0, 26);
+    ulong digits = fraction | 1ul << 52;
+    ulong rounded = (digits + (1ul << (shift - 1)) - 1ul + (digits >> shift & 1ul)) >> shift;
+    return as_type<float>(sign | ((uint(max(exponent, 1) - 1) << 23) + uint(rounded)));
+}

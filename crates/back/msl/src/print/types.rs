@@ -33,10 +33,9 @@ fn family(scalar: Scalar) -> Result<[&'static str; 4]> {
         Scalar::I32 => family!("int"),
         Scalar::U32 => family!("uint"),
         Scalar::I64 => family!("long"),
-        Scalar::U64 => family!("ulong"),
+        Scalar::U64 | Scalar::F64 => family!("ulong"),
         Scalar::F16 => family!("half"),
         Scalar::F32 => family!("float"),
-        Scalar::F64 => return Err(unsupported("a 64-bit float")),
         other => return Err(unsupported(format_args!("the float type {other:?}"))),
     })
 }
@@ -171,7 +170,7 @@ impl Printer<'_> {
     /// A type that is written wholly before what it declares.
     pub(super) fn simple_type(&mut self, ty: Type, is_packed: bool) -> Result<Expr> {
         let module = self.module;
-        if matches!(module.lanes(ty), Some((Scalar::I64 | Scalar::U64, _))) {
+        if matches!(module.lanes(ty), Some((Scalar::I64 | Scalar::U64 | Scalar::F64, _))) {
             self.context.options.require(Feature::Integer64)?;
         }
         Ok(match module[ty] {
@@ -180,6 +179,9 @@ impl Printer<'_> {
             TypeKind::Scalar(_) | TypeKind::Vector { .. } => Expr::atom(lanes_name(module, ty)?),
             TypeKind::Matrix { column, count } => {
                 let (scalar, rows) = module.lanes(column).unwrap_or((Scalar::F32, 1));
+                if scalar == Scalar::F64 {
+                    return Err(unsupported("a matrix of 64-bit floats"));
+                }
                 Expr::format(format_args!("{}{count}x{rows}", family(scalar)?[0]))
             }
             TypeKind::Array { length, .. } => {

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod atomics;
 mod barriers;
+pub(crate) mod doubles;
 mod functions;
 mod globals;
 mod images;
@@ -26,6 +27,7 @@ type Pass = fn(&mut Module, &mut Context<'_>) -> Result<()>;
 
 const PASSES: &[Pass] = &[
     modes::run,
+    doubles::run,
     logging::run,
     stage::fix_position,
     // From here on, each handle and each pointer into a buffer leads straight back to its variable.
@@ -57,6 +59,7 @@ const PASSES: &[Pass] = &[
     crate::bind::run,
     memory::array_lengths::run,
     globals::run,
+    doubles::refuse_arithmetic,
 ];
 
 pub(crate) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {

@@ -123,3 +123,28 @@ fn kernels_give_their_answers() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn doubles_convert_as_the_processor_does() {
+    const COUNT: usize = 4096;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("convert.comp");
+    let shader = format!(
+        "#version 450\nlayout(binding = 0) buffer Data {{ double numbers[]; }};\n\
+         void main() {{ for (int i = 0; i < {COUNT}; i++) numbers[i] = double(float(numbers[i])); }}"
+    );
+    std::fs::write(&path, shader).unwrap();
+    // Every exponent that a float has and some beyond, with fractions that often lie halfway between two floats.
+    let mut random = fastrand::Rng::with_seed(64);
+    let mut numbers = vec![0.0, -0.0, f64::INFINITY, f64::MIN, f64::MIN_POSITIVE, f64::NAN, f64::from(f32::MAX)];
+    numbers.resize_with(COUNT, || {
+        let fraction = random.u64(..1 << 52) & u64::MAX << random.u32(..53);
+        f64::from_bits(random.u64(..2) << 63 | random.u64(865..1160) << 52 | fraction)
+    });
+    let bytes = |numbers: &[f64]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<u8>>();
+    let mut memory = Memory { buffers: [(0, bytes(&numbers))].into(), ..Memory::default() };
+    assert_eq!(Runner::new().unwrap().run(&translate(&path, &[]).0, [1; 3], &mut memory).unwrap(), Outcome::Ran);
+    numbers.iter_mut().for_each(|number| *number = f64::from(*number as f32));
+    assert!(memory.buffers[&0] == bytes(&numbers));
+}

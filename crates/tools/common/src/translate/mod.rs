@@ -30,7 +30,7 @@ pub struct TranslateArgs {
     /// For OpenGL, always declare gl_PerVertex, as separable programs must.
     #[arg(long, requires = "opengl")]
     separate_shader_objects: bool,
-    /// The shader model of HLSL, from 5.0 to 6.6; 6.0 by default.
+    /// The shader model of HLSL, from 5.0 to 6.8; 6.0 by default.
     #[arg(long, value_name = "M.N", value_parser = shader_model)]
     shader_model: Option<(u8, u8)>,
     /// For HLSL, add the bases in the constant buffer SPIRV_Cross_VertexInfo to the vertex and instance indices.
