@@ -12,12 +12,13 @@ use crate::commands::compile::{self, Format};
 use crate::commands::report::plain_error;
 
 /// What a shader can be built to, with the extension of its files.
-const FORMATS: [(Format, &str); 5] = [
+const FORMATS: [(Format, &str); 6] = [
     (Format::Spirv, "spv"),
     (Format::Spvasm, "spvasm"),
     (Format::Msl, "metal"),
     (Format::Glsl, "glsl"),
     (Format::Hlsl, "hlsl"),
+    (Format::OpenCl, "cl"),
 ];
 
 /// The flags that mean nothing in a manifest, or that it has another form for.
@@ -43,7 +44,7 @@ fn concerns(key: &str, format: Format) -> bool {
     match key {
         "opengl" | "push-constants-as-block" | "separate-shader-objects" => format == Format::Glsl,
         "shader-model" | "add-base-indices" => format == Format::Hlsl,
-        "fix-clip-space" => format.is_translation(),
+        "fix-clip-space" => matches!(format, Format::Msl | Format::Glsl | Format::Hlsl),
         "strip-debug" => !format.is_translation(),
         _ => !key.starts_with("msl-") || format == Format::Msl,
     }
@@ -114,10 +115,12 @@ fn parse<'a>(command: &mut clap::Command, flags: impl Iterator<Item = &'a String
 }
 
 fn formats(to: Option<&Setting>) -> Result<Vec<(Kind, Format)>, Refusal> {
-    let refusal = || Refusal {
+    let refusal = || {
+        Refusal {
         key: Some("to".into()),
-        message: "`to` takes one or more of spirv, spvasm, msl, glsl and hlsl, each once; for C headers, set `format`"
+        message: "`to` takes one or more of spirv, spvasm, msl, glsl, hlsl and opencl, each once; for C headers, set `format`"
             .into(),
+    }
     };
     let names = match to {
         None => &["spirv".to_owned()][..],

@@ -51,6 +51,7 @@ fn settings_are_the_flags_of_compile() {
         shader = [
             { source = "a.vert", to = ["spvasm", "glsl"], invert-y = true, spec = { 3 = 2.5 } },
             { source = "a.vert", debug = true, optimize = "size" },
+            { source = "post/count.comp", to = "opencl" },
             { source = "a.hlsl", stage = "frag", entry = "shade", optimize = true, to = ["spirv", "msl"] },
         ]"#,
     );
@@ -60,6 +61,7 @@ fn settings_are_the_flags_of_compile() {
         ("a.vert.spvasm", "a.vert --invert-y --spec 3=2.5 --to spvasm"),
         ("a.vert.glsl", "a.vert --invert-y --spec 3=2.5 --to glsl --opengl 310es"),
         ("a.vert-2.spv", "a.vert -g -Os"),
+        ("post/count.comp.cl", "post/count.comp --to opencl"),
         ("a.hlsl.spv", "a.hlsl -S frag -e shade -O --strip-debug"),
         ("a.hlsl.metal", "a.hlsl -S frag -e shade -O --to msl --msl-version 2.1"),
     ] {
