@@ -7,11 +7,11 @@
 use scoria_ir::{Effect, Function, Item, Module, Node, NodeKind, Region, Table, Terminator, Value, Values};
 use scoria_spirv::Op;
 
-use crate::support::{Access, Facts, regions_of};
+use crate::support::{Access, Facts, bodies, regions_of};
 
 /// Says whether simplifying again may find more: a node has lost its code or its results.
-pub(crate) fn run(module: &mut Module, function: Function, facts: &Facts) -> bool {
-    let Some(body) = module[function].body else { return false };
+pub(crate) fn run(module: &mut Module, functions: &[Function]) -> bool {
+    let (bodies, facts) = (bodies(module, functions), &Facts::of(module));
     let mut marker = Marker {
         module,
         facts,
@@ -20,12 +20,12 @@ pub(crate) fn run(module: &mut Module, function: Function, facts: &Facts) -> boo
         edges: Vec::new(),
         pending: Vec::new(),
     };
-    marker.survey(body, None);
+    bodies.iter().for_each(|&body| marker.survey(body, None));
     marker.propagate();
     let Marker { values, nodes, .. } = marker;
-    module[function].locals.retain(|&local| values[local].is_live);
+    functions.iter().for_each(|&function| module[function].locals.retain(|&local| values[local].is_live));
     let mut sweeper = Sweeper { module, values, nodes, made_work: false };
-    sweeper.region(body, None);
+    bodies.iter().for_each(|&body| sweeper.region(body, None));
     sweeper.made_work
 }
 

@@ -4,40 +4,28 @@
 //! each use, and once more for each inlined copy of its function.
 
 use rustc_hash::FxHashMap;
-use scoria_ir::{Function, Module, Table, Value};
+use scoria_ir::{Function, Module, Value};
 use scoria_spirv::{Op, StorageClass};
 
-use crate::support::{Substitution, Usage, Variables, change_class, retain_insts};
+use crate::support::{Usage, Variables, replace_locals};
 
 pub(crate) fn run(module: &mut Module, functions: &[Function]) {
+    let variables = Variables::of_locals(module, functions, |_| true);
     let mut tables: FxHashMap<Value, Value> = FxHashMap::default();
-    for &function in functions {
-        let Some(body) = module[function].body.filter(|_| !module[function].locals.is_empty()) else { continue };
-        let mut variables = Variables::new(module[function].locals.iter().copied());
-        variables.scan(module, body);
-        let found: Vec<(&Usage, Value)> =
-            variables.usages.iter().filter_map(|usage| Some((usage, only_content(module, usage)?))).collect();
-        if found.is_empty() {
-            continue;
-        }
-        let (mut substitution, mut is_gone) = (Substitution::new(module), Table::<Value, bool>::default());
-        for (usage, content) in found {
-            let table = *tables.entry(content).or_insert_with(|| {
-                let table = module.new_variable(StorageClass::Private, module[content].ty, Some(content));
-                module.entry_points.iter_mut().for_each(|entry| entry.interface.push(table));
-                if let Some(name) = module.name(usage.variable) {
-                    module.set_name(table, name);
-                }
-                table
-            });
-            change_class(module, &usage.chains, StorageClass::Private);
-            substitution.replace(usage.variable, table);
-            usage.stores.iter().chain([&usage.variable]).for_each(|&gone| *is_gone.entry(gone) = true);
-        }
-        module[function].locals.retain(|&local| !is_gone.lookup(local));
-        retain_insts(module, body, |_, inst| !is_gone.lookup(inst));
-        substitution.apply_throughout(module, body);
+    let mut replacements = Vec::new();
+    for usage in &variables.usages {
+        let Some(content) = only_content(module, usage) else { continue };
+        let table = *tables.entry(content).or_insert_with(|| {
+            let table = module.new_variable(StorageClass::Private, module[content].ty, Some(content));
+            module.entry_points.iter_mut().for_each(|entry| entry.interface.push(table));
+            if let Some(name) = module.name(usage.variable) {
+                module.set_name(table, name);
+            }
+            table
+        });
+        replacements.push((usage, table));
     }
+    replace_locals(module, functions, &replacements, StorageClass::Private);
 }
 
 /// The constant that is all that is ever put in a variable. A load before that reads nothing in particular.

@@ -12,7 +12,7 @@ use scoria_spirv::{DebugInfo, FunctionControl, Op};
 
 use crate::Recipe;
 use crate::support::debug_info::InlinedAt;
-use crate::support::{Cloner, Fuel, append, regions_of};
+use crate::support::{Cloner, Fuel, MOST_EDGES, append, regions_of};
 
 /// How many instructions inlining may add to a module.
 const BUDGET: usize = 1 << 20;
@@ -31,6 +31,7 @@ struct Summary {
     may_halt: bool,
     /// It has a return other than the one that ends its body.
     returns_early: bool,
+    returns: u32,
     is_open: bool,
     stays: bool,
 }
@@ -74,6 +75,7 @@ fn summarize(module: &Module, functions: &[Function]) -> Table<Function, Summary
             own.own_size += 1 + module[region].items.len();
             own.may_halt |= matches!(module[region].terminator, Terminator::Halt(..));
             own.returns_early |= region != body && matches!(module[region].terminator, Terminator::Return(_));
+            own.returns += u32::from(matches!(module[region].terminator, Terminator::Return(Some(_))));
             for &item in &module[region].items {
                 let Item::Inst(inst) = item else { continue };
                 for callee in module
@@ -215,7 +217,8 @@ impl Inliner<'_> {
             self.goal == Recipe::Size && summary.callers > 1 && summary.size > SMALL && takes_only_data();
         let is_refused =
             data.control.contains(FunctionControl::DontInline) || summary.may_halt && nesting.in_continuing;
-        let fits = summary.size <= self.budget && nesting.depth < MOST_DEPTH && !is_too_large;
+        let fits =
+            summary.size <= self.budget && nesting.depth < MOST_DEPTH && summary.returns <= MOST_EDGES && !is_too_large;
         data.body.is_some() && fits && !is_refused && !summary.is_open
     }
 

@@ -1,6 +1,7 @@
 //! The optimizer. Internal to Scoria: its interface may change in any release.
 //!
-//! Each [`Pass`] is one file and one or two linear walks. A [`Recipe`] runs them until they find nothing
+//! Each [`Pass`] is one file and one or two linear walks. No value, node or region is in two functions, so a pass makes
+//! its tables once for them all. A [`Recipe`] runs them until they find nothing
 //! more, and skips those that have nothing new to look at. Any list of passes is correct in any order.
 
 #![forbid(unsafe_code)]

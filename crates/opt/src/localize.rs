@@ -19,13 +19,16 @@ pub(crate) fn run(module: &mut Module, functions: &[Function], options: &Options
     }
     let mut variables = Variables::new(module.globals.iter().copied().filter(is_private));
     variables.scan_globals(module);
+    let entries: Vec<Function> = module.entry_points.iter().map(|entry| entry.function).collect();
+    // Any other function may run more than once.
+    functions.iter().filter(|it| !entries.contains(it)).for_each(|&other| variables.scan_function(module, other));
+    variables.usages.iter_mut().for_each(|usage| usage.escapes |= usage.is_used);
     let mut owners: Vec<Option<Function>> = vec![None; variables.usages.len()];
-    for &function in functions {
-        let runs_once = module.entry_points.iter().any(|entry| entry.function == function);
+    for &function in functions.iter().filter(|it| entries.contains(it)) {
         variables.scan_function(module, function);
         for (usage, owner) in variables.usages.iter_mut().zip(&mut owners) {
             if std::mem::take(&mut usage.is_used) {
-                usage.escapes |= owner.replace(function).is_some() || !runs_once;
+                usage.escapes |= owner.replace(function).is_some();
             }
         }
     }

@@ -12,26 +12,33 @@ use scoria_spirv::{DebugInfo, Op};
 use smallvec::SmallVec;
 
 use crate::support::{
-    Fuel, Substitution, append, debug_info, has_fixed_path, holds_resource, is_chain, is_plain_access, regions_of,
+    Fuel, MOST_EDGES, Substitution, append, bodies, debug_info, has_fixed_path, holds_resource, is_chain,
+    is_plain_access, regions_of,
 };
 
 /// A handle must not go through a join, so variables that hold any stay unless `takes_handles`.
-pub(crate) fn run(module: &mut Module, function: Function, takes_handles: bool, fuel: &mut Fuel) -> bool {
-    let Some(body) = module[function].body.filter(|_| !module[function].locals.is_empty()) else { return false };
-    let mut survey = Survey::new(module, function, takes_handles);
-    survey.region(module, body);
-    survey.finish();
-    survey.variables.iter_mut().for_each(|variable| variable.is_promoted = variable.is_promoted && fuel.spend());
-    if !survey.variables.iter().any(|variable| variable.is_promoted) {
+pub(crate) fn run(module: &mut Module, functions: &[Function], takes_handles: bool, fuel: &mut Fuel) -> bool {
+    let mut functions: Vec<Function> = functions.iter().copied().filter(|&it| !module[it].locals.is_empty()).collect();
+    if functions.is_empty() {
         return false;
     }
-    let mut current = Vec::with_capacity(survey.variables.len());
-    for variable in &survey.variables {
-        current.push(module.initializer(variable.pointer));
+    let mut survey = Survey::new(module, &functions, takes_handles);
+    bodies(module, &functions).into_iter().for_each(|body| survey.region(module, body));
+    survey.finish();
+    survey.variables.iter_mut().for_each(|variable| variable.is_promoted = variable.is_promoted && fuel.spend());
+    functions.retain(|&function| {
+        let (count, locals) = (module[function].locals.len(), &mut module[function].locals);
+        locals.retain(|&local| survey.promoted(local).is_none());
+        locals.len() < count
+    });
+    if functions.is_empty() {
+        return false;
     }
-    module[function].locals.retain(|&local| survey.promoted(local).is_none());
-    let seen = vec![0; current.len()];
-    Promoter { substitution: Substitution::new(module), module, survey, current, seen, open: Vec::new() }.region(body);
+    let current: Vec<_> = survey.variables.iter().map(|variable| module.initializer(variable.pointer)).collect();
+    let (bodies, seen) = (bodies(module, &functions), vec![0; current.len()]);
+    let mut promoter =
+        Promoter { substitution: Substitution::new(module), module, survey, current, seen, open: Vec::new() };
+    bodies.into_iter().for_each(|body| promoter.region(body));
     true
 }
 
@@ -59,6 +66,8 @@ struct Extent {
     /// Its part of [`Survey::stores`].
     stores: (u32, u32),
     outer_loop: Option<Node>,
+    /// How many terminators name it.
+    edges: u32,
 }
 
 struct Survey {
@@ -74,9 +83,10 @@ struct Survey {
 }
 
 impl Survey {
-    fn new(module: &Module, function: Function, takes_handles: bool) -> Self {
+    fn new(module: &Module, functions: &[Function], takes_handles: bool) -> Self {
         let (mut variables, mut roots) = (Vec::new(), Table::filled(0, module.value_count()));
-        for &pointer in module[function].locals.iter().filter(|&&local| module[local].op == Op::Variable) {
+        let locals = functions.iter().flat_map(|&function| &module[function].locals);
+        for &pointer in locals.filter(|&&local| module[local].op == Op::Variable) {
             // A ray query cannot even be loaded.
             let is_value = |&ty: &Type| {
                 module.is_data(ty) || module.pointer_class(ty).is_some() || takes_handles && holds_resource(module, ty)
@@ -131,6 +141,7 @@ impl Survey {
             }
         }
         module[region].terminator.for_each_value(|used| self.escape(used));
+        module[region].terminator.target().into_iter().for_each(|target| self.extents[target].edges += 1);
         self.is_open[region] = false;
     }
 
@@ -143,8 +154,13 @@ impl Survey {
         }
         kind.regions().for_each(|inner| self.region(module, inner));
         self.innermost_loop = outer_loop;
-        self.extents[node] =
-            Extent { start, end: self.tick(), stores: (first_store, self.stores.len() as u32), outer_loop };
+        let (stores, edges) = ((first_store, self.stores.len() as u32), self.extents[node].edges);
+        self.extents[node] = Extent { start, end: self.tick(), stores, outer_loop, edges };
+        if edges > MOST_EDGES {
+            self.stores[first_store as usize..]
+                .iter()
+                .for_each(|&index| self.variables[index as usize].is_promoted = false);
+        }
     }
 
     #[inline]

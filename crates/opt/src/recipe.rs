@@ -2,7 +2,7 @@
 
 use scoria_ir::{Function, Module};
 
-use crate::support::{Facts, Fuel, debug_info};
+use crate::support::{Fuel, debug_info};
 use crate::{
     Moment, Observer, Options, Pass, Recipe, dead_code, dead_globals, hoist_tables, inline, localize, lower_exits,
     promote, simplify, specialize, split, strip, unread_stores, unroll,
@@ -77,25 +77,12 @@ impl<'a, 'o> Driver<'a, 'o> {
         (self.observer)(Moment::Before, pass, self.module);
         let (module, functions, fuel) = (&mut *self.module, &mut self.functions, &mut self.fuel);
         let mut made_work = false;
-        let mut each = |module: &mut Module, run: &mut dyn FnMut(&mut Module, Function) -> bool| {
-            functions.iter().for_each(|&function| made_work |= run(module, function));
-        };
         match pass {
-            Pass::SplitAggregates => each(module, &mut |module, function| split::run(module, function, fuel)),
-            Pass::Promote => {
-                each(module, &mut |module, function| promote::run(module, function, self.promotes_handles, fuel))
-            }
-            Pass::Simplify => {
-                let facts = Facts::of(module);
-                each(module, &mut |module, function| simplify::run(module, function, &facts, fuel));
-            }
-            Pass::DeadCode => {
-                let facts = Facts::of(module);
-                each(module, &mut |module, function| dead_code::run(module, function, &facts));
-            }
-            Pass::Unroll => each(module, &mut |module, function| {
-                unroll::run(module, function, self.goal, &mut self.unroll_budget, fuel)
-            }),
+            Pass::SplitAggregates => made_work = split::run(module, functions, fuel),
+            Pass::Promote => made_work = promote::run(module, functions, self.promotes_handles, fuel),
+            Pass::Simplify => made_work = simplify::run(module, functions, fuel),
+            Pass::DeadCode => made_work = dead_code::run(module, functions),
+            Pass::Unroll => made_work = unroll::run(module, functions, self.goal, &mut self.unroll_budget, fuel),
             Pass::Inline => *functions = inline::run(module, functions, self.goal, fuel),
             Pass::LocalizeGlobals => localize::run(module, functions, self.options),
             Pass::UnreadStores => made_work = unread_stores::run(module, functions),

@@ -9,7 +9,7 @@ use scoria_ir::{
 };
 use scoria_spirv::{Decoration, Op};
 
-use crate::support::{Fuel, Substitution, append, is_chain, is_plain_access, regions_of};
+use crate::support::{Fuel, Substitution, append, bodies, is_chain, is_plain_access, regions_of};
 
 /// The most parts that one struct or array is split into.
 const MOST_PARTS: u32 = 256;
@@ -25,20 +25,12 @@ struct Part {
     flags: Flags,
 }
 
-pub(crate) fn run(module: &mut Module, function: Function, fuel: &mut Fuel) -> bool {
+pub(crate) fn run(module: &mut Module, functions: &[Function], fuel: &mut Fuel) -> bool {
     let mut tree = Tree { parts: Vec::new(), part_of: Table::default() };
-    for &local in module[function].locals.iter().filter(|&&local| module[local].op == Op::Variable) {
-        if let Some(ty) = module.pointee(module[local].ty).filter(|&ty| splittable_parts(module, ty).is_some()) {
-            let (initializer, flags) = (module.initializer(local), module[local].flags & Flags::RELAXED_PRECISION);
-            // Decorations on a variable tell how the pointers in it alias.
-            let stays_whole = module[local].flags.has(Flags::DECORATED);
-            *tree.part_of.entry(local) = Some(tree.parts.len() as u32);
-            tree.parts.push(Part { ty, first_child: None, stays_whole, variable: Some(local), initializer, flags });
-        }
-    }
+    let mut functions = functions.to_vec();
+    functions.retain(|&function| tree.plant(module, function));
     let roots = tree.parts.len();
-    let Some(body) = module[function].body.filter(|_| roots > 0) else { return false };
-    tree.scan(module, body);
+    bodies(module, &functions).into_iter().for_each(|body| tree.scan(module, body));
     tree.parts[..roots]
         .iter_mut()
         .for_each(|root| root.stays_whole = root.stays_whole || root.first_child.is_none() || !fuel.spend());
@@ -51,8 +43,14 @@ pub(crate) fn run(module: &mut Module, function: Function, fuel: &mut Fuel) -> b
             *tree.part_of.entry(variable) = Some(index as u32);
         }
     }
-    module[function].locals.retain(|&local| tree.part_of.lookup(local).is_none());
-    Splitter { substitution: Substitution::new(module), module, function, tree }.region(body);
+    let mut substitution = Substitution::new(module);
+    for function in functions {
+        let count = module[function].locals.len();
+        module[function].locals.retain(|&local| tree.part_of.lookup(local).is_none());
+        if let Some(body) = module[function].body.filter(|_| module[function].locals.len() < count) {
+            Splitter { module, function, tree: &mut tree, substitution: &mut substitution }.region(body);
+        }
+    }
     true
 }
 
@@ -68,6 +66,21 @@ struct Tree {
 }
 
 impl Tree {
+    /// Adds a root for each of a function's structs and arrays, and says whether it has any.
+    fn plant(&mut self, module: &Module, function: Function) -> bool {
+        let count = self.parts.len();
+        for &local in module[function].locals.iter().filter(|&&local| module[local].op == Op::Variable) {
+            if let Some(ty) = module.pointee(module[local].ty).filter(|&ty| splittable_parts(module, ty).is_some()) {
+                let (initializer, flags) = (module.initializer(local), module[local].flags & Flags::RELAXED_PRECISION);
+                // Decorations on a variable tell how the pointers in it alias.
+                let stays_whole = module[local].flags.has(Flags::DECORATED);
+                *self.part_of.entry(local) = Some(self.parts.len() as u32);
+                self.parts.push(Part { ty, first_child: None, stays_whole, variable: Some(local), initializer, flags });
+            }
+        }
+        self.parts.len() > count
+    }
+
     fn split_children(&self, part: usize) -> Option<usize> {
         self.parts[part].first_child.filter(|_| !self.parts[part].stays_whole)
     }
@@ -141,8 +154,8 @@ impl Tree {
 struct Splitter<'m> {
     module: &'m mut Module,
     function: Function,
-    tree: Tree,
-    substitution: Substitution,
+    tree: &'m mut Tree,
+    substitution: &'m mut Substitution,
 }
 
 impl Splitter<'_> {

@@ -9,7 +9,7 @@ use scoria_ir::{Effect, Function, Item, Module, Node, NodeKind, Operand, Operand
 use scoria_spirv::{LoopControl, Op};
 
 use crate::Recipe;
-use crate::support::{Cloner, Fuel, edit_regions, redirect};
+use crate::support::{Cloner, Fuel, bodies, edit_regions, redirect};
 
 /// How many instructions unrolling may add to a module.
 pub(crate) const BUDGET: usize = 1 << 20;
@@ -19,10 +19,15 @@ const MOST_SIZE: [usize; 2] = [1 << 14, 256];
 /// How long a chain of instructions a test or a step may be.
 const MOST_DEPTH: u32 = 16;
 
-pub(crate) fn run(module: &mut Module, function: Function, goal: Recipe, budget: &mut usize, fuel: &mut Fuel) -> bool {
-    let Some(body) = module[function].body else { return false };
+pub(crate) fn run(
+    module: &mut Module,
+    functions: &[Function],
+    goal: Recipe,
+    budget: &mut usize,
+    fuel: &mut Fuel,
+) -> bool {
     let mut cloner = None;
-    edit_regions(module, body, &mut |module, region| {
+    let mut unroll_in = |module: &mut Module, region: Region| {
         for position in 0..module[region].items.len() {
             let Item::Node(node) = module[region].items[position] else { continue };
             let Some(found) = Loop::new(module, node) else { continue };
@@ -44,7 +49,8 @@ pub(crate) fn run(module: &mut Module, function: Function, goal: Recipe, budget:
                 found.unroll(module, rounds, cloner.get_or_insert_with(|| Cloner::new(module)));
             }
         }
-    });
+    };
+    bodies(module, functions).into_iter().for_each(|body| edit_regions(module, body, &mut unroll_in));
     cloner.is_some()
 }
 

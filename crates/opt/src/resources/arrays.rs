@@ -5,12 +5,11 @@ use scoria_ir::{Function, Module, Operand, TypeKind, Value};
 use scoria_spirv::{Op, StorageClass};
 
 use crate::lowering::{Rewrite, rewrite};
-use crate::support::{Substitution, Variables, change_class, derives, holds_resource, retain_insts};
+use crate::support::{Usage, Variables, derives, holds_resource, replace_locals};
 
 /// Says whether it changed anything.
 pub(super) fn forward(module: &mut Module, functions: &[Function]) -> bool {
-    let mut changed = false;
-    functions.iter().for_each(|&function| changed |= forward_locals(module, function));
+    let mut changed = forward_locals(module, functions);
     rewrite(module, &mut |builder, inst| {
         let is_extract = builder[inst].op == Op::CompositeExtract;
         let Some(array) = builder.arg(inst, 0).filter(|_| is_extract).and_then(|whole| loaded_array(builder, whole))
@@ -34,27 +33,15 @@ fn loaded_array(module: &Module, value: Value) -> Option<Value> {
 }
 
 /// Replaces each local whose only store is of a whole global array.
-fn forward_locals(module: &mut Module, function: Function) -> bool {
-    let Some(body) = module[function].body else { return false };
-    let is_holder = |&local: &Value| module.pointee(module[local].ty).is_some_and(|ty| holds_resource(module, ty));
-    let mut variables = Variables::new(module[function].locals.iter().copied().filter(is_holder));
-    variables.scan(module, body);
-    let (mut substitution, mut stores) = (Substitution::new(module), Vec::new());
-    for usage in variables.usages.iter().filter(|usage| !usage.escapes) {
-        let &[store] = &usage.stores[..] else { continue };
-        let stored = module.arg(store, 1).filter(|_| module.arg(store, 0) == Some(usage.variable));
-        let Some(array) = stored.and_then(|value| loaded_array(module, value)).filter(|&it| module.is_global(it))
-        else {
-            continue;
-        };
-        change_class(module, &usage.chains, StorageClass::UniformConstant);
-        substitution.replace(usage.variable, array);
-        module[function].locals.retain(|&local| local != usage.variable);
-        stores.push(store);
-    }
-    if !stores.is_empty() {
-        retain_insts(module, body, |_, inst| !stores.contains(&inst));
-        substitution.apply_throughout(module, body);
-    }
-    !stores.is_empty()
+fn forward_locals(module: &mut Module, functions: &[Function]) -> bool {
+    let is_holder = |local: Value| module.pointee(module[local].ty).is_some_and(|ty| holds_resource(module, ty));
+    let variables = Variables::of_locals(module, functions, is_holder);
+    let copied = |usage: &Usage| {
+        let (&[store], false) = (&usage.stores[..], usage.escapes) else { return None };
+        let stored = module.arg(store, 1).filter(|_| module.arg(store, 0) == Some(usage.variable))?;
+        loaded_array(module, stored).filter(|&array| module.is_global(array))
+    };
+    let replacements: Vec<_> = variables.usages.iter().filter_map(|usage| Some((usage, copied(usage)?))).collect();
+    replace_locals(module, functions, &replacements, StorageClass::UniformConstant);
+    !replacements.is_empty()
 }

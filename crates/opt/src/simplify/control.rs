@@ -9,7 +9,7 @@ use scoria_ir::{Item, Node, NodeKind, Region, Terminator, Value, Values};
 use scoria_spirv::Op;
 
 use super::Simplifier;
-use super::joins::{break_args, onward_args};
+use super::joins::{Edges, break_args, onward_args};
 use crate::support::{redirect, regions_of};
 
 /// How the region around a node ends, if control does not go on after the node.
@@ -64,6 +64,7 @@ impl Simplifier<'_> {
     }
 
     fn node(&mut self, node: Node) -> End {
+        *self.edges.entry(node) = Edges::default();
         self.module[node].kind.map_values(|used| self.substitution.get(used));
         match self.module[node].kind {
             _ if !self.fuel.spend() => {

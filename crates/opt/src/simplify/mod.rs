@@ -19,44 +19,37 @@ use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 use scoria_ir::eval::Scalar;
 use scoria_ir::{
-    Effect, Flags, Function, Item, Location, Module, Node, Operand, Operands, Table, Type, TypeKind, Value,
+    Effect, Flags, Function, Item, Location, Module, Node, Operand, Operands, Region, Table, Type, TypeKind, Value,
 };
 use scoria_spirv::{Class, Op};
 
 use self::joins::Edges;
 use self::memory::Memory;
 use self::scopes::{Scope, Scopes};
-use crate::support::{Facts, Fuel, Substitution};
+use crate::support::{Facts, Fuel, Substitution, bodies};
 
 const MOST_WALKS: usize = 4;
 /// How many rules may rewrite one instruction in turn.
 const MOST_REWRITES: usize = 8;
 
-pub(crate) fn run(module: &mut Module, function: Function, facts: &Facts, fuel: &mut Fuel) -> bool {
-    let Some(body) = module[function].body else { return false };
-    let mut substitution = Substitution::new(module);
-    for _ in 0..MOST_WALKS {
-        let mut simplifier = Simplifier {
-            scopes: Scopes::new(module.value_count()),
-            numbers: HashTable::with_capacity(module[body].items.len() * 2),
-            memory: Memory::default(),
-            conditions: Table::default(),
-            edges: Table::filled(Edges::default(), module.node_count()),
-            out: Vec::with_capacity(module[body].items.len()),
-            location: None,
-            learnt_late: false,
-            module,
-            facts,
-            fuel,
-            substitution: &mut substitution,
-        };
-        simplifier.region(body);
-        if !simplifier.learnt_late {
-            return false;
-        }
-    }
-    substitution.apply_throughout(module, body);
-    true
+/// Says whether it gave up on a function before that had settled.
+pub(crate) fn run(module: &mut Module, functions: &[Function], fuel: &mut Fuel) -> bool {
+    let bodies = bodies(module, functions);
+    let mut simplifier = Simplifier {
+        facts: Facts::of(module),
+        substitution: Substitution::new(module),
+        scopes: Scopes::new(module.value_count()),
+        numbers: HashTable::new(),
+        memory: Memory::default(),
+        conditions: Table::default(),
+        edges: Table::filled(Edges::default(), module.node_count()),
+        out: Vec::new(),
+        location: None,
+        learnt_late: false,
+        module,
+        fuel,
+    };
+    bodies.into_iter().fold(false, |is_unsettled, body| is_unsettled | !simplifier.settle(body))
 }
 
 /// What a rule made of an instruction.
@@ -69,9 +62,9 @@ enum Reduced {
 
 struct Simplifier<'a> {
     module: &'a mut Module,
-    facts: &'a Facts,
+    facts: Facts,
     fuel: &'a mut Fuel,
-    substitution: &'a mut Substitution,
+    substitution: Substitution,
     scopes: Scopes,
     /// The instructions seen so far, with their hashes. One that is out of scope gets overwritten.
     numbers: HashTable<(u32, Value)>,
@@ -87,6 +80,20 @@ struct Simplifier<'a> {
 }
 
 impl Simplifier<'_> {
+    /// Walks a function until nothing is learnt too late, and says whether that came about.
+    fn settle(&mut self, body: Region) -> bool {
+        for _ in 0..MOST_WALKS {
+            self.numbers = HashTable::with_capacity(self.module[body].items.len() * 2);
+            self.memory = Memory::default();
+            self.region(body);
+            if !std::mem::take(&mut self.learnt_late) {
+                return true;
+            }
+        }
+        self.substitution.apply_throughout(self.module, body);
+        false
+    }
+
     #[inline]
     fn inst(&mut self, inst: Value) {
         self.substitution.apply(self.module, inst);

@@ -15,10 +15,13 @@ pub use derivation::{is_resource, origin};
 pub(crate) use facts::{Access, Facts};
 pub(crate) use fuel::Fuel;
 pub(crate) use substitution::Substitution;
-pub(crate) use variables::{Usage, Variables, change_class, has_fixed_path, is_chain, is_plain_access};
+pub(crate) use variables::{Usage, Variables, change_class, has_fixed_path, is_chain, is_plain_access, replace_locals};
 
-use scoria_ir::{Item, Location, Module, Node, Operand, Region, Terminator, Type, Value, Values};
+use scoria_ir::{Function, Item, Location, Module, Node, Operand, Region, Terminator, Type, Value, Values};
 use scoria_spirv::Op;
+
+/// How many edges may bring values to one join. An `OpPhi` lists each in two of its 65,535 words.
+pub(crate) const MOST_EDGES: u32 = 32_000;
 
 /// Makes an instruction and appends it to `items`.
 pub(crate) fn append(
@@ -33,6 +36,11 @@ pub(crate) fn append(
     module[inst].location = location;
     items.push(Item::Inst(inst));
     inst
+}
+
+/// The bodies of those of `functions` that have one.
+pub(crate) fn bodies(module: &Module, functions: &[Function]) -> Vec<Region> {
+    functions.iter().filter_map(|&function| module[function].body).collect()
 }
 
 /// An undefined value for each of `params`.

@@ -3,6 +3,8 @@
 use scoria_ir::{Effect, Function, Item, Module, Operand, Region, Table, Type, TypeKind, Value};
 use scoria_spirv::{MemoryAccess, Op, StorageClass};
 
+use super::{Substitution, bodies, retain_insts};
+
 /// Whether `op` makes a pointer into the object that its first operand points to.
 #[inline]
 pub(crate) fn is_chain(op: Op) -> bool {
@@ -50,6 +52,15 @@ impl Variables {
         let (usages, mut roots): (Vec<Usage>, _) = (variables.map(unused).collect(), Table::default());
         (1..).zip(&usages).for_each(|(number, usage)| *roots.entry(usage.variable) = number);
         Self { usages, roots }
+    }
+
+    /// The uses of those of these functions' locals that are `wanted`.
+    pub(crate) fn of_locals(module: &Module, functions: &[Function], wanted: impl Fn(Value) -> bool) -> Self {
+        let locals = |function: &Function| module[*function].locals.iter().copied().filter(|&local| wanted(local));
+        let mut variables = Self::new(functions.iter().flat_map(locals));
+        let owners = functions.iter().filter(|function| locals(function).next().is_some());
+        owners.filter_map(|&function| module[function].body).for_each(|body| variables.scan(module, body));
+        variables
     }
 
     #[inline]
@@ -127,6 +138,29 @@ pub(crate) fn has_fixed_path(module: &Module, chain: Value) -> bool {
         module.part_type(ty, index)
     };
     args.next().and_then(|base| module.pointee(module[base].ty)).and_then(|whole| args.try_fold(whole, step)).is_some()
+}
+
+/// Has each local's uses go to a global of `class` that already holds what is stored to it.
+pub(crate) fn replace_locals(
+    module: &mut Module,
+    functions: &[Function],
+    globals: &[(&Usage, Value)],
+    class: StorageClass,
+) {
+    if globals.is_empty() {
+        return;
+    }
+    let (mut substitution, mut is_gone) = (Substitution::new(module), Table::<Value, bool>::default());
+    for &(usage, global) in globals {
+        change_class(module, &usage.chains, class);
+        substitution.replace(usage.variable, global);
+        usage.stores.iter().chain([&usage.variable]).for_each(|&gone| *is_gone.entry(gone) = true);
+    }
+    functions.iter().for_each(|&function| module[function].locals.retain(|&local| !is_gone.lookup(local)));
+    for body in bodies(module, functions) {
+        retain_insts(module, body, |_, inst| !is_gone.lookup(inst));
+        substitution.apply_throughout(module, body);
+    }
 }
 
 /// Gives each of `pointers` the same type in another storage class.
