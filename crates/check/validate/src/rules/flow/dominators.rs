@@ -13,6 +13,9 @@ struct Entry {
     /// It dominates the blocks whose `first` is in `first..first + size`.
     first: u32,
     size: u32,
+    depth: u32,
+    /// An ancestor at a skew-binary distance, with which a join of many edges from a long path takes `n log n` steps.
+    jump: u32,
 }
 
 #[derive(Default)]
@@ -27,13 +30,14 @@ impl Dominators {
     /// The root is block 0.
     pub(super) fn compute<'g>(&mut self, block_count: usize, successors: impl Fn(u32) -> &'g [u32]) {
         self.entries.clear();
-        self.entries.resize(block_count, Entry { rank: NO_BLOCK, immediate: NO_BLOCK, first: 0, size: 1 });
+        self.entries
+            .resize(block_count, Entry { rank: NO_BLOCK, immediate: NO_BLOCK, first: 0, size: 1, depth: 0, jump: 0 });
         self.rank(&successors);
         self.entries[0].immediate = 0;
         // Only an edge that goes against the order can unsettle blocks that have been visited.
-        let mut is_unsettled = self.refine(&successors).1;
+        let mut is_unsettled = self.refine(&successors, true).1;
         while is_unsettled {
-            is_unsettled = self.refine(&successors).0;
+            is_unsettled = self.refine(&successors, false).0;
         }
         self.number();
     }
@@ -61,12 +65,22 @@ impl Dominators {
     }
 
     /// One round. Says whether any edge changed a dominator, and whether a retreating one did.
-    fn refine<'g>(&mut self, successors: &impl Fn(u32) -> &'g [u32]) -> (bool, bool) {
+    fn refine<'g>(&mut self, successors: &impl Fn(u32) -> &'g [u32], is_first: bool) -> (bool, bool) {
         let (mut changed, mut changed_behind) = (false, false);
         for (rank, &block) in self.order.iter().enumerate() {
+            let parent = self.entries[block as usize].immediate;
+            let Entry { depth, jump, .. } = self.entries[parent as usize];
+            let above = self.entries[jump as usize];
+            let is_even = depth - above.depth == above.depth - self.entries[above.jump as usize].depth;
+            if is_first && rank > 0 {
+                let entry = &mut self.entries[block as usize];
+                (entry.depth, entry.jump) = (depth + 1, if is_even { above.jump } else { parent });
+            }
             for &next in successors(block) {
                 let Entry { immediate: known, rank: next_rank, .. } = self.entries[next as usize];
-                let common = if known == NO_BLOCK { block } else { self.common_ancestor(known, block) };
+                // A change behind leaves the jumps out of date.
+                let may_jump = is_first && !changed_behind;
+                let common = if known == NO_BLOCK { block } else { self.common_ancestor(known, block, may_jump) };
                 if common != known {
                     self.entries[next as usize].immediate = common;
                     changed = true;
@@ -78,10 +92,14 @@ impl Dominators {
     }
 
     #[inline]
-    fn common_ancestor(&self, mut a: u32, mut b: u32) -> u32 {
+    fn common_ancestor(&self, mut a: u32, mut b: u32, may_jump: bool) -> u32 {
+        let rank = |block: u32| self.entries[block as usize].rank;
         while a != b {
-            let (entry_a, entry_b) = (&self.entries[a as usize], &self.entries[b as usize]);
-            if entry_a.rank > entry_b.rank { a = entry_a.immediate } else { b = entry_b.immediate }
+            if rank(a) < rank(b) {
+                (a, b) = (b, a);
+            }
+            let Entry { immediate, jump, .. } = self.entries[a as usize];
+            a = if may_jump && rank(jump) >= rank(b) { jump } else { immediate };
         }
         a
     }
