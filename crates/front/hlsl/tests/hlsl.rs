@@ -217,7 +217,7 @@ fn templates_without_an_end_are_stopped() {
     let doubling: String = (0..60).map(|n| format!("struct S{} {{ S{n} a, b; }};", n + 1)).collect();
     assert!(
         errors_of(&compute_shader(&format!("struct S0 {{}}; {doubling}"), "S60 s = (S60)x;"))
-            .contains("too many parts")
+            .contains("the limit of 65536")
     );
 }
 

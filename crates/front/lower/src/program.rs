@@ -69,6 +69,8 @@ pub enum Role {
     Specialization,
     /// An array of descriptors that lies over a descriptor heap.
     Heap { stride: Option<u32> },
+    /// A block that lies over a descriptor heap, `offset` bytes in.
+    HeapBlock { of_samplers: bool, offset: Option<ExprId>, row_major: bool },
 }
 
 #[derive(Clone, Debug)]
@@ -206,6 +208,7 @@ pub struct Entry {
 pub struct Program {
     pub types: Types,
     pub vulkan_memory_model: bool,
+    pub has_heap_blocks: bool,
     /// Capabilities and extensions that the module's instructions do not imply.
     pub capabilities: Vec<Capability>,
     pub extensions: Vec<Symbol>,
@@ -317,6 +320,7 @@ impl Program {
             ExprKind::Variable(variable) if self[variable].role != Role::Specialization => Some(self[variable].storage),
             ExprKind::Dereference(pointer) => Some(match self.types.kind(self[pointer].ty) {
                 TypeKind::BufferPointer(_) => StorageClass::StorageBuffer,
+                TypeKind::BufferType(id) => self.types[id].buffer_class(),
                 _ => StorageClass::PhysicalStorageBuffer,
             }),
             _ => None,
@@ -336,6 +340,11 @@ impl Program {
                     if let Some(id) = self.types.as_struct(self[whole].ty) {
                         access |= self.types[id].members[index as usize].access;
                     }
+                }
+                ExprKind::Dereference(buffer)
+                    if matches!(self.types.kind(self[buffer].ty), TypeKind::BufferType(_)) =>
+                {
+                    access |= self.access(buffer);
                 }
                 _ => {}
             }

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 use scoria_source::{Span, Symbol};
-use scoria_spirv::{Dim, ImageFormat, Op};
+use scoria_spirv::{Dim, ImageFormat, Nesting, Op, StorageClass};
 use smallvec::SmallVec;
 
 use crate::{Access, Decorate, ExprId, Layout, Precision, Scalar};
@@ -173,6 +173,8 @@ pub enum TypeKind {
     Reference(StructId),
     /// A logical pointer to a storage block, which must be resolved before the module is written.
     BufferPointer(Type),
+    /// The descriptor of a uniform or storage block, in a descriptor heap.
+    BufferType(StructId),
     Image(Image),
     Sampler {
         shadow: bool,
@@ -230,6 +232,8 @@ pub struct Member {
     /// Where it starts, once that is rounded up to its alignment.
     pub offset: Option<u32>,
     pub align: Option<u32>,
+    /// The room that each of its descriptors takes in a heap, if not its own size.
+    pub descriptor_size: Option<u32>,
     pub decorations: Vec<Decorate>,
 }
 
@@ -245,6 +249,7 @@ impl Member {
             row_major: None,
             offset: None,
             align: None,
+            descriptor_size: None,
             decorations: Vec::new(),
         }
     }
@@ -267,6 +272,17 @@ pub struct Struct {
     pub members: Vec<Member>,
     pub block: Option<Block>,
     summary: Summary,
+}
+
+impl Struct {
+    /// The storage class of a block that is a buffer.
+    pub fn buffer_class(&self) -> StorageClass {
+        if self.block.is_some_and(|block| block.is_storage) {
+            StorageClass::StorageBuffer
+        } else {
+            StorageClass::Uniform
+        }
+    }
 }
 
 flag_set! {
@@ -295,11 +311,18 @@ flag_set! {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
     pub contents: Contents,
-    pub depth: u32,
+    pub nesting: Nesting,
     /// How many scalars it is made of, if it is made of a fixed number of scalars alone.
     pub components: Option<u32>,
     /// How many things it holds that are neither arrays nor structs. An array of unknown length has one element.
     pub leaves: u32,
+}
+
+impl Summary {
+    /// Says which limit on source types it is past, if any.
+    pub fn check_limits(self) -> Result<(), String> {
+        self.nesting.check(64)
+    }
 }
 
 #[derive(Default)]
@@ -361,12 +384,12 @@ impl Types {
     }
 
     pub fn define(&mut self, id: StructId, members: Vec<Member>) -> Type {
-        let mut summary = Summary { contents: Contents::STRUCT, depth: 1, components: Some(0), leaves: 0 };
+        let nesting = Nesting::around(members.iter().map(|member| self.summary(member.ty).nesting));
+        let mut summary = Summary { contents: Contents::STRUCT, nesting, components: Some(0), leaves: 0 };
         for member in &members {
             let inner = self.summary(member.ty);
             summary.contents |= inner.contents;
             summary.leaves = summary.leaves.saturating_add(inner.leaves);
-            summary.depth = summary.depth.max(inner.depth + 1);
             summary.components = summary.components.zip(inner.components).and_then(|(a, b)| a.checked_add(b));
         }
         (self[id].members, self[id].summary) = (members, summary);
@@ -378,7 +401,7 @@ impl Types {
         match (ty.shape(), ty.0.checked_sub(FIRST_INTERNED)) {
             (Some(shape), _) => Summary {
                 contents: scalar_contents(shape.scalar) | Contents::MATRIX.when(shape.is_matrix()),
-                depth: 0,
+                nesting: Nesting::default(),
                 components: Some(shape.components()),
                 leaves: 1,
             },
@@ -388,7 +411,7 @@ impl Types {
     }
 
     fn summarize(&self, kind: TypeKind) -> Summary {
-        let leaf = |contents| Summary { contents, depth: 0, components: None, leaves: 1 };
+        let leaf = |contents| Summary { contents, leaves: 1, ..Summary::default() };
         match kind {
             TypeKind::Array(element, length) => {
                 let inner = self.summary(element);
@@ -399,7 +422,7 @@ impl Types {
                 };
                 Summary {
                     contents: inner.contents | contents | Contents::ARRAY,
-                    depth: inner.depth + 1,
+                    nesting: Nesting::around([inner.nesting]),
                     leaves: inner.leaves.saturating_mul(length.nominal().unwrap_or(1)),
                     components: inner.components.zip(count).and_then(|(each, count)| each.checked_mul(count)),
                 }
@@ -407,6 +430,7 @@ impl Types {
             TypeKind::Struct(id) => self[id].summary,
             TypeKind::Reference(_) => leaf(Contents::REFERENCE),
             TypeKind::BufferPointer(_) => leaf(Contents::BUFFER_POINTER),
+            TypeKind::BufferType(_) => leaf(Contents::OPAQUE | Contents::BUFFER_POINTER),
             TypeKind::Counter => leaf(Contents::OPAQUE | Contents::COUNTER),
             TypeKind::Generic(id) => leaf(match self[id].family {
                 Family::Tensor => Contents::OPAQUE,

@@ -4,8 +4,9 @@ use scoria_ir::eval::Scalar;
 use scoria_ir::{EntryPoint, Flags, ImageType, Member, Mode, Source, StructData, Type, TypeKind, Value, Values};
 use scoria_spirv::{
     AddressingModel, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FPEncoding, ImageFormat, Instruction,
-    MemoryModel, Op, SourceLanguage, StorageClass, decode_string, string_word_count,
+    MOST_TYPE_DEPTH, MemoryModel, Nesting, Op, SourceLanguage, StorageClass, decode_string, string_word_count,
 };
+use smallvec::SmallVec;
 
 use crate::{Def, Read, Reader, fault, word, words_from};
 
@@ -61,6 +62,7 @@ impl Reader<'_> {
                 }
                 info if info.has_result && info.name().starts_with("Type") => {
                     let ty = self.read_type(inst)?;
+                    self.measure(inst, ty)?;
                     self.define(inst, word(inst, 0)?, Def::Type(ty))?;
                 }
                 _ => return Err(fault(inst, "it is not supported outside a function")),
@@ -100,7 +102,20 @@ impl Reader<'_> {
             self.define(inst, pointee, Def::Type(placeholder))?;
         }
         let ty = self.read_type(definition)?;
+        self.measure(definition, ty)?;
         self.define(inst, id, Def::Type(ty))
+    }
+
+    /// Refuses a type that later walks could not finish: one that holds itself, or nests past the limits.
+    fn measure(&mut self, inst: &Instruction<'_>, ty: Type) -> Read<()> {
+        let module = &self.module;
+        let part_count = module.struct_data(ty).map_or(1, |data| data.members.len() as u32);
+        let parts = (0..part_count).filter_map(|index| module.part_type(ty, index));
+        let parts: Option<SmallVec<[Nesting; 8]>> = parts.map(|part| self.nestings.lookup(part)).collect();
+        let parts = parts.ok_or_else(|| fault(inst, "it holds a struct that is not defined yet"))?;
+        let nesting = if parts.is_empty() { Nesting::default() } else { Nesting::around(parts) };
+        *self.nestings.entry(ty) = Some(nesting);
+        nesting.check(MOST_TYPE_DEPTH).map_err(|message| fault(inst, message))
     }
 
     fn read_type(&mut self, inst: &Instruction<'_>) -> Read<Type> {
@@ -156,14 +171,13 @@ impl Reader<'_> {
     }
 
     fn read_struct(&mut self, inst: &Instruction<'_>, id: u32) -> Read<Type> {
-        let member = |&member: &u32| match self.ty(inst, member)? {
-            _ if member == id => Err(fault(inst, "the struct holds itself")),
-            ty => Ok(Member::new(ty)),
-        };
+        let member = |&member: &u32| self.ty(inst, member).map(Member::new);
         let members = words_from(inst, 1).iter().map(member).collect::<Read<Vec<Member>>>()?;
         let data = self.struct_data(id, members)?;
         let Def::Type(placeholder) = self.def(id) else { return Ok(self.module.new_struct(data)) };
-        *self.module.struct_data_mut(placeholder).ok_or_else(|| fault(inst, "its id is defined twice"))? = data;
+        let undefined =
+            self.module.struct_data_mut(placeholder).filter(|_| self.nestings.lookup(placeholder).is_none());
+        *undefined.ok_or_else(|| fault(inst, "its id is defined twice"))? = data;
         Ok(placeholder)
     }
 

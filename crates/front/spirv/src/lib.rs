@@ -1,7 +1,7 @@
 //! Reads a SPIR-V module into the IR. Internal to Scoria: its interface may change in any release.
 //!
-//! The reader takes any valid shader module, unless a non-semantic instruction names a label, a function type
-//! or a value of another function. It refuses what it cannot make sense of, but it is no
+//! The reader takes any valid shader module, unless it nests past a limit, or a non-semantic instruction names a label, a
+//! function type or a value of another function. It refuses what it cannot make sense of, but it is no
 //! validator: an invalid module may come through as IR that does not verify.
 //!
 //! What has no meaning is left behind: unreachable blocks, branch weights, the names of labels and of
@@ -20,8 +20,8 @@ mod threading;
 
 use std::fmt;
 
-use scoria_ir::{ExtSet, Function, Module, Name, Type, Value};
-use scoria_spirv::{Instruction, ModuleError, Op, OperandError};
+use scoria_ir::{ExtSet, Function, Module, Name, Table, Type, Value};
+use scoria_spirv::{Instruction, ModuleError, Nesting, Op, OperandError};
 
 /// The id bound that SPIR-V asks every consumer to take.
 const MOST_IDS: u32 = 0x3f_ffff;
@@ -93,6 +93,8 @@ struct Reader<'w> {
     binary: scoria_spirv::Module<'w>,
     module: Module,
     defs: Vec<Def>,
+    /// For each type that has been defined.
+    nestings: Table<Type, Option<Nesting>>,
     annotations: annotations::Annotations<'w>,
     blocks: Vec<outline::Block<'w>>,
     scopes: threading::Scopes,
@@ -118,6 +120,7 @@ impl<'w> Reader<'w> {
             module,
             defs: vec![Def::Unknown; bound as usize],
             annotations: annotations::Annotations::new(bound as usize),
+            nestings: Table::default(),
             blocks: Vec::new(),
             scopes: threading::Scopes::default(),
             place: function::Place::default(),

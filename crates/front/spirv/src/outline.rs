@@ -36,6 +36,8 @@ pub(crate) struct Block<'w> {
     /// The joins that it dominates and that no merge instruction declares, first to last.
     pub undeclared_joins: Vec<usize>,
     pub was_read: bool,
+    /// Where its phis list the edge that was read last.
+    pub last_edge: usize,
 }
 
 impl<'w> Reader<'w> {
@@ -116,6 +118,7 @@ impl<'w> Reader<'w> {
                         exit: None,
                         undeclared_joins: Vec::new(),
                         was_read: false,
+                        last_edge: 0,
                     });
                     return Ok(());
                 }

@@ -102,9 +102,14 @@ impl<'w> Reader<'w> {
     fn args(&mut self, from: usize, to: usize) -> Read<Values> {
         let label = self.blocks[from].label;
         let phis = self.phis(to);
-        let arg = |phi: Instruction<'_>| match words_from(&phi, 2).chunks_exact(2).find(|pair| pair[1] == label) {
-            Some(pair) => self.value(&phi, pair[0]),
-            None => Err(fault(&phi, format_args!("it has no value for the edge from %{label}"))),
+        let arg = |phi: Instruction<'_>| {
+            // Edges are mostly listed in the order in which they are read, so the search goes on where the last ended.
+            let pairs = words_from(&phi, 2).as_chunks::<2>().0;
+            let start = self.blocks[to].last_edge.min(pairs.len());
+            let edge = (start..pairs.len()).chain(0..start).find(|&edge| pairs[edge][1] == label);
+            let edge = edge.ok_or_else(|| fault(&phi, format_args!("it has no value for the edge from %{label}")))?;
+            self.blocks[to].last_edge = edge;
+            self.value(&phi, pairs[edge][0])
         };
         phis.map(arg).collect()
     }

@@ -10,14 +10,16 @@ use smallvec::SmallVec;
 
 use crate::{Read, Reader, fault};
 
-/// How deep regions may nest: twice SPIR-V's limit on constructs, as a loop takes two scopes.
-const MOST_DEPTH: u32 = 2048;
+/// How deep nodes may nest. Every later walk recurses, at up to 2 KiB for each, and must fit a stack of 1 MiB.
+const MOST_NESTING: u32 = 450;
 
 #[derive(Clone, Copy, Default)]
 struct Scope {
     parent: Option<Region>,
     node: Option<Node>,
     depth: u32,
+    /// How many nodes are around it. A loop has a scope around those of its regions.
+    nesting: u32,
     is_open: bool,
 }
 
@@ -44,11 +46,14 @@ impl Scopes {
     }
 
     pub(crate) fn open(&mut self, inst: &Instruction<'_>, region: Region, node: Option<Node>) -> Read<()> {
-        let depth = self.current.map_or(0, |parent| self.scopes[parent].depth + 1);
-        if depth > MOST_DEPTH {
-            return Err(fault(inst, format_args!("control flow nests deeper than the limit of {MOST_DEPTH} regions")));
+        let outer = self.current.map(|parent| self.scopes[parent]);
+        let (depth, nesting) =
+            outer.map_or((0, 0), |outer| (outer.depth + 1, outer.nesting + u32::from(outer.node != node)));
+        if nesting > MOST_NESTING {
+            return Err(fault(inst, format_args!("control flow nests deeper than the limit of {MOST_NESTING}")));
         }
-        *self.scopes.entry(region) = Scope { parent: self.current.replace(region), node, depth, is_open: true };
+        *self.scopes.entry(region) =
+            Scope { parent: self.current.replace(region), node, depth, nesting, is_open: true };
         Ok(())
     }
 

@@ -44,7 +44,7 @@ impl Checker<'_> {
         let (ty, span) = (self.ty(whole), self.program[whole].span.to(name.span));
         match self.program.types.kind(ty) {
             TypeKind::Struct(id) => self.named_member(whole, id, name, span),
-            TypeKind::Reference(id) => {
+            TypeKind::Reference(id) | TypeKind::BufferType(id) => {
                 let block = self.program.types.intern(TypeKind::Struct(id));
                 let block = self.program.add(ExprKind::Dereference(whole), block, span);
                 self.named_member(block, id, name, span)
@@ -58,7 +58,9 @@ impl Checker<'_> {
 
     fn named_member(&mut self, whole: ExprId, id: StructId, name: Name, span: Span) -> ExprId {
         let members = &self.program.types[id].members;
-        if let Some(index) = members.iter().position(|member| member.name == name.symbol) {
+        let is_it = |&index: &usize| members.get(index).is_some_and(|member| member.name == name.symbol);
+        let likely = self.member_positions.get(&name.symbol).copied();
+        if let Some(index) = likely.into_iter().chain(0..members.len()).find(is_it) {
             return self.member_of(whole, index as u32, span);
         }
         let help = suggestion(self.text(name.symbol), members.iter().map(|member| self.text(member.name)));
@@ -182,12 +184,32 @@ impl Checker<'_> {
     /// Reports a target that cannot be assigned to.
     pub(crate) fn check_writable(&mut self, target: ExprId) -> bool {
         let ty = self.ty(target);
+        self.allow_write_through_reference(target);
         let Some(problem) = self.write_problem(target) else { return !ty.is_error() };
         if !ty.is_error() {
             let span = self.program[target].span;
             self.error(span, format!("`{}` cannot be assigned to: {problem}", self.session.sources.text(span)));
         }
         false
+    }
+
+    /// glslang lets code write to a `readonly` block through a reference that has no name, and shaders do. A driver must then not
+    /// be told that nothing writes there.
+    fn allow_write_through_reference(&mut self, target: ExprId) {
+        let root = self.program.root(target);
+        let (ExprKind::Dereference(reference), Some(id)) =
+            (self.program[root].kind, self.program.types.as_struct(self.ty(root)))
+        else {
+            return;
+        };
+        let is_temporary = self.program.storage(reference).is_none();
+        let block = &mut self.program.types[id];
+        let is_reference = block.block.is_some_and(|block| block.reference_align.is_some());
+        if is_temporary && is_reference && block.members.iter().all(|member| member.access.has(Access::READ_ONLY)) {
+            block.members.iter_mut().for_each(|member| member.access = member.access.without(Access::READ_ONLY));
+            let message = "this writes through a `readonly` reference, so its block is taken to be writable";
+            self.report(Diagnostic::warning(self.program[target].span, message));
+        }
     }
 
     fn write_problem(&self, target: ExprId) -> Option<&'static str> {

@@ -43,6 +43,18 @@ impl Checker<'_> {
         id
     }
 
+    pub(super) fn define_reference(
+        &mut self,
+        qualifiers: &Qualifiers,
+        id: StructId,
+        layout: Option<Layout>,
+        members: Vec<Member>,
+    ) {
+        let reference_align = qualifiers.value(LayoutId::BufferReferenceAlign).or(Some(REFERENCE_ALIGN));
+        self.program.types[id].block = Some(Block { layout, is_storage: false, reference_align });
+        self.define_block(qualifiers, id, members, true);
+    }
+
     /// The step of arithmetic on a reference to this block.
     pub(super) fn reference_size(&mut self, id: StructId) -> Option<u32> {
         let types = &self.program.types;
@@ -69,6 +81,11 @@ impl Checker<'_> {
         reference: Option<StructId>,
     ) {
         self.forbid(name.span, [(!self.scopes.is_global(), "a block must be declared at global scope")]);
+        if let Storage::Heap { of_samplers } = qualifiers.storage {
+            return self.declare_heap_block(qualifiers, of_samplers, name, &fields, instance);
+        } else if qualifiers.has(LayoutId::BufferType) {
+            return self.declare_buffer_type(qualifiers, name, &fields, instance.is_some());
+        }
         if let Some(variable) = self.link_block(qualifiers, name, &fields, instance) {
             if !self.is_built_in_name(name) {
                 self.name_block(variable, instance, &fields);
@@ -82,9 +99,7 @@ impl Checker<'_> {
             layout = layout.map(|strict| self.with_hlsl_offsets(strict, qualifiers, &mut members));
         }
         if let Some(id) = reference {
-            let reference_align = qualifiers.value(LayoutId::BufferReferenceAlign).or(Some(REFERENCE_ALIGN));
-            self.program.types[id].block = Some(Block { layout, is_storage: false, reference_align });
-            self.define_block(qualifiers, id, members.clone(), true);
+            self.define_reference(qualifiers, id, layout, members.clone());
             if instance.is_none() {
                 return self.check_site(qualifiers, Sites::BUFFER_BLOCK, Marks::NONE, "a reference's block");
             }
@@ -113,14 +128,14 @@ impl Checker<'_> {
         self.note_capture(qualifiers, variable);
     }
 
-    fn name_block(&mut self, variable: VariableId, instance: Option<(Name, Type)>, fields: &[Field]) {
+    pub(super) fn name_block(&mut self, variable: VariableId, instance: Option<(Name, Type)>, fields: &[Field]) {
         match instance {
             Some((instance, _)) => self.declare(instance, Entity::Variable(variable)),
             None => (0..).zip(fields).for_each(|(index, it)| self.declare(it.name, Entity::Member(variable, index))),
         }
     }
 
-    fn block_layout(&mut self, qualifiers: &Qualifiers, class: Class) -> Option<Layout> {
+    pub(super) fn block_layout(&mut self, qualifiers: &Qualifiers, class: Class) -> Option<Layout> {
         let tight = Layout { packing: Packing::Std430, row_major: false };
         let default = match class {
             Class::Uniform => self.resources.uniform_layout,
@@ -174,7 +189,13 @@ impl Checker<'_> {
         None
     }
 
-    fn block_members(&mut self, block: &Qualifiers, class: Class, name: Name, fields: &[Field]) -> Vec<Member> {
+    pub(super) fn block_members(
+        &mut self,
+        block: &Qualifiers,
+        class: Class,
+        name: Name,
+        fields: &[Field],
+    ) -> Vec<Member> {
         let is_interface = matches!(class, Class::Input | Class::Output);
         let (site, marks) = match class {
             _ if block.marks.has(Marks::PER_TASK) => (Sites::BLOCK_MEMBER, Marks::PER_TASK),
@@ -253,12 +274,19 @@ impl Checker<'_> {
         }
     }
 
-    fn define_block(&mut self, qualifiers: &Qualifiers, id: StructId, members: Vec<Member>, is_open: bool) -> Type {
+    pub(super) fn define_block(
+        &mut self,
+        qualifiers: &Qualifiers,
+        id: StructId,
+        members: Vec<Member>,
+        is_open: bool,
+    ) -> Type {
         let has_offsets = members.iter().any(|member| member.offset.is_some());
         if is_open && members.last().is_some_and(|last| self.is_unsized(last.ty)) {
             self.open_blocks.push(id);
         }
         let ty = self.program.types.define(id, members);
+        self.within_limits(ty, qualifiers.span);
         if let Some(layout) = self.program.types[id].block.and_then(|block| block.layout).filter(|_| has_offsets) {
             self.check_offsets(id, layout, names_packing(qualifiers));
         }

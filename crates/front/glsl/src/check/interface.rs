@@ -170,7 +170,10 @@ impl Checker<'_> {
             ),
             (is_color && (holds(Contents::MATRIX) || is_wide), "a fragment output cannot be a matrix or have 64 bits"),
             (is_es && is_attribute && holds(Contents::ARRAY), "in ES, a vertex input cannot be an array"),
-            (is_es && (is_varying || is_color) && summary.depth > 1, "in ES, this cannot nest arrays and structs"),
+            (
+                is_es && (is_varying || is_color) && summary.nesting.depth > 1,
+                "in ES, this cannot nest arrays and structs",
+            ),
             (is_input && marks.has(Marks::INVARIANT) && (is_es || is_attribute), "this input cannot be `invariant`"),
         ];
         self.forbid(span, rules);

@@ -12,6 +12,7 @@ mod directives;
 mod feedback;
 mod finish;
 mod functions;
+mod heaps;
 mod interface;
 mod limits;
 mod link;
@@ -81,6 +82,8 @@ pub(crate) struct Checker<'a> {
     resources: resources::Resources,
     uniforms: uniforms::Uniforms,
     link: link::Link,
+    /// Where each name last stood among the members of a struct or block, which spares searching a long one.
+    member_positions: FxHashMap<Symbol, usize>,
     /// The least length that each unsized member can have, from the constants that index it.
     member_lengths: FxHashMap<(StructId, u32), u32>,
     /// The blocks that end in an array whose size the application decides.
@@ -117,6 +120,7 @@ impl<'a> Checker<'a> {
             resources: resources::Resources::default(),
             uniforms: uniforms::Uniforms::default(),
             link: link::Link::default(),
+            member_positions: FxHashMap::default(),
             member_lengths: FxHashMap::default(),
             open_blocks: Vec::new(),
             has_precise: false,

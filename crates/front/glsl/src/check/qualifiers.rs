@@ -21,6 +21,9 @@ pub(crate) enum Storage {
     Attribute,
     Varying,
     Other(StorageClass),
+    Heap {
+        of_samplers: bool,
+    },
     /// Given by `spirv_storage_class`, and so not checked.
     Spelled(StorageClass),
 }
@@ -102,6 +105,8 @@ pub(crate) struct Qualifiers {
     pub(crate) precision: Option<Precision>,
     pub(crate) access: Access,
     pub(crate) layout: SmallVec<[LayoutItem; 2]>,
+    /// The one layout item that need not be a constant.
+    pub(crate) heap_offset: Option<ExprId>,
     /// Those given by number.
     pub(crate) decorations: Vec<Decorate>,
 }
@@ -117,6 +122,7 @@ impl Qualifiers {
             precision: None,
             access: Access::NONE,
             layout: SmallVec::new(),
+            heap_offset: None,
             decorations: Vec::new(),
         }
     }
@@ -207,7 +213,10 @@ impl Checker<'_> {
             self.lacks(needs, name.span, &self.quoted(name));
             return;
         }
-        let number = value.map_or(Some(0), |value| self.natural(value));
+        if id == LayoutId::HeapOffset {
+            all.heap_offset = value;
+        }
+        let number = value.filter(|_| id != LayoutId::HeapOffset).map_or(Some(0), |value| self.natural(value));
         let problem = match (id, number) {
             (LayoutId::DriverPacking, _) if self.language.client != Clients::RELAXED => "is not available in SPIR-V",
             (LayoutId::Set, Some(1..)) if self.language.client == Clients::OPENGL => "is not available in OpenGL",
@@ -216,7 +225,7 @@ impl Checker<'_> {
             (LayoutId::Component, Some(4..)) => "must be from 0 to 3",
             (LayoutId::Valued(Decoration::Index), Some(2..)) => "must be 0 or 1",
             (LayoutId::Set, Some(64..)) => "must be less than 64",
-            (LayoutId::LocalSize(_), Some(0)) => "must be at least 1",
+            (LayoutId::LocalSize(_) | LayoutId::DescriptorSize, Some(0)) => "must be at least 1",
             (LayoutId::Align | LayoutId::BufferReferenceAlign | LayoutId::DescriptorStride, Some(number))
                 if !number.is_power_of_two() =>
             {

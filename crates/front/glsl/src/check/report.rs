@@ -110,7 +110,7 @@ impl Checker<'_> {
                     format!("{all}[{}]", self.show_extent(length))
                 })
             }
-            TypeKind::Struct(id) | TypeKind::Reference(id) => {
+            TypeKind::Struct(id) | TypeKind::Reference(id) | TypeKind::BufferType(id) => {
                 types[id].name.map_or("struct", |it| self.text(it)).to_owned()
             }
             TypeKind::BufferPointer(block) => self.show(block),

@@ -79,7 +79,7 @@ impl Checker<'_> {
             Storage::Uniform => Class::UniformConstant,
             Storage::Buffer if qualifiers.has(LayoutId::ShaderRecord) => Class::ShaderRecordBufferKHR,
             Storage::Buffer => Class::StorageBuffer,
-            Storage::None | Storage::InOut => Class::Private,
+            Storage::None | Storage::InOut | Storage::Heap { .. } => Class::Private,
         }
     }
 
@@ -88,6 +88,10 @@ impl Checker<'_> {
         let (stage, span, class) = (self.language.stage, qualifiers.span, self.class_of(qualifiers, is_block));
         if let Storage::Spelled(_) = qualifiers.storage {
             return class;
+        }
+        if let Storage::Heap { .. } = qualifiers.storage {
+            self.error(span, "only a block can be in a heap");
+            return Class::UniformConstant;
         }
         let (stages, may_repeat) = storage_rules(class);
         let may_repeat = may_repeat || qualifiers.has(LayoutId::Valued(Decoration::BankNV));
@@ -119,7 +123,7 @@ impl Checker<'_> {
         let types = &self.program.types;
         let is_memory = match types.kind(types.innermost(ty)) {
             TypeKind::Image(image) => image.class == ImageClass::Storage && image.dim != Dim::SubpassData,
-            TypeKind::Reference(_) => true,
+            TypeKind::Reference(_) | TypeKind::BufferType(_) => true,
             _ => {
                 types.family(types.innermost(ty)) == Some(Family::Tensor)
                     || matches!(qualifiers.storage, Storage::Other(_))

@@ -11,9 +11,6 @@ use super::{Checker, Entity, Marks, Name, Qualifiers, Storage};
 use crate::language::Extension::ARB_arrays_of_arrays;
 use crate::language::{Keyword, Sites, Stage, since};
 
-/// How deeply arrays and structs may nest.
-const MOST_TYPE_DEPTH: u32 = 64;
-
 /// A member of a struct or block, as it was written.
 pub(crate) struct Field {
     pub(crate) qualifiers: Qualifiers,
@@ -42,14 +39,12 @@ impl Checker<'_> {
             self.require(since(430, 310).or(ARB_arrays_of_arrays), span, "an array of arrays");
         }
         let ty = self.program.types.array(element, length);
-        self.within_depth(ty, span)
+        self.within_limits(ty, span)
     }
 
-    pub(super) fn within_depth(&mut self, ty: Type, span: Span) -> Type {
-        if self.program.types.summary(ty).depth <= MOST_TYPE_DEPTH {
-            return ty;
-        }
-        self.error(span, format!("this type is nested deeper than the limit of {MOST_TYPE_DEPTH}"));
+    pub(super) fn within_limits(&mut self, ty: Type, span: Span) -> Type {
+        let Err(message) = self.program.types.summary(ty).check_limits() else { return ty };
+        self.error(span, message);
         Type::ERROR
     }
 
@@ -75,7 +70,8 @@ impl Checker<'_> {
 
     /// Starts a member with what structs and blocks have in common.
     pub(super) fn member(&mut self, field: &Field, earlier: &[Member]) -> Member {
-        if let Some(first) = earlier.iter().find(|member| member.name == field.name.symbol) {
+        let position = self.member_positions.insert(field.name.symbol, earlier.len());
+        if let Some(first) = position.and_then(|at| earlier.get(at)).filter(|member| member.name == field.name.symbol) {
             let message = format!("there is already a member named {}", self.quoted(field.name));
             self.report(Diagnostic::error(field.name.span, message).label(first.span, "first declared here"));
         }
@@ -105,7 +101,7 @@ impl Checker<'_> {
             let id = self.program.types.declare(name.map(|name| name.symbol), None);
             self.program.types.define(id, members)
         });
-        let ty = self.within_depth(ty, span);
+        let ty = self.within_limits(ty, span);
         if let Some(name) = name {
             self.declare(name, Entity::Type(ty));
         }

@@ -31,6 +31,9 @@ pub(super) const COMMON_MARKS: Marks = Marks::PRECISE.with(Marks::NON_UNIFORM);
 
 impl Checker<'_> {
     pub(crate) fn add_variable(&mut self, variable: Variable, facts: Facts) -> VariableId {
+        if self.holds(variable.ty, Contents::BUFFER_POINTER) && !matches!(variable.role, Role::HeapBlock { .. }) {
+            self.error(variable.span, "only a `resourceheap` block can hold a `buffer_type`");
+        }
         self.facts.push(facts);
         self.program.add_variable(variable)
     }

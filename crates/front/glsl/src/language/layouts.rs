@@ -35,6 +35,9 @@ pub(crate) enum LayoutId {
     ShaderRecord,
     BufferReference,
     DescriptorHeap,
+    BufferType,
+    HeapOffset,
+    DescriptorSize,
     TileAttachment,
     Packing(Packing),
     RowMajor(bool),
@@ -69,6 +72,8 @@ impl LayoutId {
                 | Stream
                 | BufferReferenceAlign
                 | DescriptorStride
+                | DescriptorSize
+                | HeapOffset
                 | LocalSize(_)
                 | LocalSizeId(_)
                 | TileRate(_)
@@ -106,6 +111,9 @@ scoria_lower::flag_set! {
         /// Data that is `uniform` and in no block.
         LOOSE_UNIFORM = 16,
         COUNTER = 17,
+        HEAP_BLOCK = 18,
+        HEAP_MEMBER = 19,
+        BUFFER_TYPE = 20,
     }
 }
 
@@ -113,7 +121,12 @@ const IO: Sites = Sites::INPUT.with(Sites::OUTPUT).with(Sites::INPUT_MEMBER).wit
 const OUTPUTS: Sites = Sites::OUTPUT.with(Sites::OUTPUT_MEMBER);
 const ANY_OUTPUT: Sites = OUTPUTS.with(Sites::ALL_OUTPUTS);
 const BLOCK: Sites = Sites::UNIFORM_BLOCK.with(Sites::BUFFER_BLOCK);
-const PACKED: Sites = BLOCK.with(Sites::OTHER_BLOCK).with(Sites::ALL_BLOCKS).with(Sites::INPUT).with(Sites::OUTPUT);
+const PACKED: Sites = BLOCK
+    .with(Sites::BUFFER_TYPE)
+    .with(Sites::OTHER_BLOCK)
+    .with(Sites::ALL_BLOCKS)
+    .with(Sites::INPUT)
+    .with(Sites::OUTPUT);
 const RESOURCE: Sites = BLOCK.with(Sites::HANDLE);
 const IN: Sites = Sites::ALL_INPUTS;
 const OUT: Sites = Sites::ALL_OUTPUTS;
@@ -170,14 +183,17 @@ layouts! {
     "buffer_reference" => L::BufferReference, Sites::BUFFER_BLOCK, with(EXT_buffer_reference);
     "buffer_reference_align" => L::BufferReferenceAlign, Sites::BUFFER_BLOCK, with(EXT_buffer_reference);
     "descriptor_heap" => L::DescriptorHeap, RESOURCE, with(EXT_descriptor_heap);
+    "buffer_type" => L::BufferType, Sites::BUFFER_TYPE, with(EXT_structured_descriptor_heap);
+    "heap_offset" => L::HeapOffset, Sites::HEAP_BLOCK, with(EXT_structured_descriptor_heap);
+    "descriptor_size" => L::DescriptorSize, Sites::HEAP_MEMBER, with(EXT_structured_descriptor_heap);
     "descriptor_stride" => L::DescriptorStride, RESOURCE, with(EXT_descriptor_heap);
     "std140" => L::Packing(Packing::Std140), PACKED, ALWAYS;
     "std430" => L::Packing(Packing::Std430), PACKED,
         since(430, 310).or(ARB_shader_storage_buffer_object).or(EXT_scalar_block_layout);
     "scalar" => L::Packing(Packing::Scalar), PACKED, with(EXT_scalar_block_layout);
     "shared" | "packed" => L::DriverPacking, PACKED, ALWAYS;
-    "row_major" => L::RowMajor(true), PACKED.with(Sites::BLOCK_MEMBER), ALWAYS;
-    "column_major" => L::RowMajor(false), PACKED.with(Sites::BLOCK_MEMBER), ALWAYS;
+    "row_major" => L::RowMajor(true), PACKED.with(Sites::BLOCK_MEMBER).with(Sites::HEAP_BLOCK), ALWAYS;
+    "column_major" => L::RowMajor(false), PACKED.with(Sites::BLOCK_MEMBER).with(Sites::HEAP_BLOCK), ALWAYS;
 
     "xfb_buffer" => L::XfbBuffer, ANY_OUTPUT, XFB;
     "xfb_offset" => L::XfbOffset, OUTPUTS, XFB;
@@ -283,5 +299,5 @@ fn find_format(name: &str) -> Option<(LayoutId, Sites, Needs)> {
         _ if is_in_es => ALWAYS,
         _ => DESKTOP_ONLY,
     };
-    Some((LayoutId::Format(format, texel), IMAGE, needs))
+    Some((LayoutId::Format(format, texel), IMAGE.with(Sites::HEAP_MEMBER), needs))
 }

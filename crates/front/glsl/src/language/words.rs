@@ -64,6 +64,7 @@ keywords! {
     with(EXT_fragment_shader_barycentric) => { PerVertex "pervertexEXT" }
     with(NV_fragment_shader_barycentric) => { PerVertexNv "pervertexNV" }
     with(AMD_shader_explicit_vertex_parameter) => { ExplicitInterpolation "__explicitInterpAMD" }
+    with(EXT_structured_descriptor_heap) => { ResourceHeap "resourceheap" SamplerHeap "samplerheap" }
     with(EXT_shader_tile_image) => { TileImage "tileImageEXT" }
     with(KHR_cooperative_matrix) => { CoopMat "coopmat" }
     with(NV_cooperative_matrix) => { FloatCoopMatNv "fcoopmatNV" }

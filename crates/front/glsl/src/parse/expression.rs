@@ -61,11 +61,11 @@ impl Parser<'_, '_> {
             let last = self.assignment()?;
             value = self.c.program.sequence(value, last);
         }
-        self.within_depth(value)
+        self.within_limits(value)
     }
 
     /// Long chains are parsed in a loop, but lowered by recursion.
-    fn within_depth(&mut self, value: ExprId) -> Parsed<ExprId> {
+    fn within_limits(&mut self, value: ExprId) -> Parsed<ExprId> {
         let expr = &self.c.program[value];
         if u32::from(expr.depth) > MOST_NESTING { Err(self.too_deep(expr.span)) } else { Ok(value) }
     }
@@ -89,13 +89,13 @@ impl Parser<'_, '_> {
                 _ => Ok(left),
             }
         })?;
-        self.within_depth(value)
+        self.within_limits(value)
     }
 
     /// An expression that ends at `>`.
     pub(super) fn type_argument(&mut self) -> Parsed<ExprId> {
         let value = self.nested(|this| this.binary(SHIFT))?;
-        self.within_depth(value)
+        self.within_limits(value)
     }
 
     fn operator(&mut self) -> Operator {
@@ -160,7 +160,7 @@ impl Parser<'_, '_> {
                 }
                 _ => return Ok(value),
             };
-            self.within_depth(value)?;
+            self.within_limits(value)?;
         }
     }
 

@@ -19,6 +19,8 @@ fn qualifier(keyword: Keyword) -> Option<Qualifier> {
         Uniform => Q::Storage(Storage::Uniform),
         Buffer => Q::Storage(Storage::Buffer),
         Shared => Q::Storage(Storage::Other(Class::Workgroup)),
+        ResourceHeap => Q::Storage(Storage::Heap { of_samplers: false }),
+        SamplerHeap => Q::Storage(Storage::Heap { of_samplers: true }),
         Attribute => Q::Storage(Storage::Attribute),
         Varying => Q::Storage(Storage::Varying),
         RayPayload | RayPayloadNv => Q::Storage(Storage::Other(Class::RayPayloadKHR)),

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::expression::Arguments;
 use super::{Parsed, Parser};
-use crate::check::{Field, Wanted, Word};
-use crate::language::Keyword;
+use crate::check::{Field, Qualifiers, Wanted, Word};
+use crate::language::{Keyword, LayoutId};
 
 fn takes_parameters(keyword: Keyword) -> bool {
     use Keyword::*;
@@ -118,6 +118,12 @@ impl Parser<'_, '_> {
         let qualifiers = self.qualifiers()?;
         if self.at_keyword(Keyword::Struct) {
             self.c.error(self.token.span, "a struct cannot be defined inside another struct or a block");
+        }
+        if qualifiers.has(LayoutId::BufferReference) && self.at(TokenKind::LeftBrace) {
+            let (inner, name) = (self.nested(Self::fields)?, self.name()?);
+            let reference = self.c.inline_reference(&qualifiers, name, &inner);
+            fields.push(Field { qualifiers: Qualifiers::new(name.span), ty: self.dimensions(reference)?, name });
+            return self.expect(TokenKind::Semicolon);
         }
         let base = self.type_specifier()?;
         loop {

@@ -46,7 +46,10 @@ impl Front<'_> {
     pub(crate) fn require_few_leaves(&mut self, ty: Ty) -> Checked<()> {
         match self.weight(ty) {
             Some(0..=MOST_LEAVES) => Ok(()),
-            _ => self.fail(format!("`{}` has too many parts, or a number that is not fixed, for this", self.show(ty))),
+            _ => self.fail(format!(
+                "this needs a fixed number of parts, within the limit of {MOST_LEAVES}, but has `{}`",
+                self.show(ty)
+            )),
         }
     }
 

@@ -252,7 +252,10 @@ impl Front<'_> {
         }
         match self.constant_integer(length)? {
             count @ 1..=0x7fff_ffff => Ok(Extent::Fixed(count as u32)),
-            count => Err(self.error_at(self.span(length), format!("an array cannot have {count} elements"))),
+            count => Err(self.error_at(
+                self.span(length),
+                format!("an array's size must be from 1 to {}, and this is {count}", i32::MAX),
+            )),
         }
     }
 }

@@ -19,9 +19,6 @@ pub(crate) use self::records::{Bits, Field, Record, RecordId};
 use crate::front::{Checked, Front};
 use crate::scopes::ScopeId;
 
-/// How deeply arrays and structs may nest.
-const MOST_DEPTH: u32 = 64;
-
 /// A type. Scalars, vectors and matrices are spelled out in the id itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Ty(u32);
@@ -196,16 +193,13 @@ impl Front<'_> {
             _ => {
                 self.require_complete(element)?;
                 let array = self.ty(Kind::Array(element, length));
-                self.within_depth(self.types.lowered(array)).map(|()| array)
+                self.within_limits(self.types.lowered(array)).map(|()| array)
             }
         }
     }
 
-    fn within_depth(&mut self, ty: Type) -> Checked<()> {
-        if self.program.types.summary(ty).depth <= MOST_DEPTH {
-            return Ok(());
-        }
-        Err(self.stop(self.here, format!("this type is nested deeper than the limit of {MOST_DEPTH}")))
+    fn within_limits(&mut self, ty: Type) -> Checked<()> {
+        self.program.types.summary(ty).check_limits().map_err(|message| self.stop(self.here, message))
     }
 
     /// The array dimensions of `ty` around another innermost type.

@@ -82,7 +82,7 @@ impl Front<'_> {
         record.is_complete = true;
         let index = record.ty.0 - Numeric::LIMIT;
         self.types.kinds[index as usize].1 = lowered;
-        self.within_depth(lowered)?;
+        self.within_limits(lowered)?;
         self.complete_pointers_to(self.types[id].ty);
         Ok(())
     }

@@ -8,6 +8,7 @@ mod call;
 mod construct;
 mod debug;
 mod expr;
+mod heaps;
 mod memory;
 mod place;
 mod stmt;
@@ -58,6 +59,7 @@ pub fn emit(program: &Program, entries: &[Entry], options: &EmitOptions, session
         bindings: vec![Binding::Unbound; program.variables.len()],
         interface: Vec::new(),
         heaps: [None; 2],
+        heap_structs: FxHashMap::default(),
         tables: FxHashMap::default(),
         aggregates: FxHashMap::default(),
         specialized: FxHashMap::default(),
@@ -101,6 +103,7 @@ struct Emitter<'a> {
     interface: Vec<Value>,
     /// The resource heap and the sampler heap.
     heaps: [Option<Value>; 2],
+    heap_structs: FxHashMap<(crate::StructId, heaps::Shaping), heaps::HeapStruct>,
     /// The variable that holds each constant that is indexed at run time.
     tables: FxHashMap<Value, Value>,
     /// Constant arrays and structs, by where their scalars start.
@@ -237,7 +240,8 @@ impl Emitter<'_> {
         const MOST_IDS: usize = (1 << 22) - 1;
         let is_too_large = self.b.value_count() > MOST_IDS;
         if is_too_large {
-            self.session.diagnostics.stop(Diagnostic::error(self.span, "this makes the module too large for SPIR-V"));
+            let message = format!("this takes the module past SPIR-V's limit of {MOST_IDS} ids");
+            self.session.diagnostics.stop(Diagnostic::error(self.span, message));
         }
         is_too_large
     }

@@ -6,7 +6,9 @@ use scoria_spirv::{Decoration, Op, StorageClass};
 
 use super::variables::Binding;
 use super::{Emitter, Values};
-use crate::{Access, Contents, ExprId, ExprKind, Layout, Packing, Precision, Role, Swizzle, Traits, Type, VariableId};
+use crate::{
+    Access, Contents, ExprId, ExprKind, Layout, Packing, Precision, Role, Swizzle, Traits, Type, TypeKind, VariableId,
+};
 
 #[derive(Clone)]
 pub(super) struct Place {
@@ -49,6 +51,7 @@ impl Emitter<'_> {
         let expr = &self.program[id];
         let mut located = match expr.kind {
             _ if !self.is_computed(expr) && !self.in_constant => Located::Value(self.value(id)),
+            _ if self.program.has_heap_blocks && self.is_in_heap_block(id) => self.locate_in_heap_block(id),
             ExprKind::Variable(variable) => self.locate_variable(variable),
             ExprKind::Part(whole, index) => self.locate_part(whole, index),
             ExprKind::Index(whole, index) => self.locate_element(whole, index),
@@ -64,6 +67,8 @@ impl Emitter<'_> {
                 let access = named
                     .filter(|it| matches!(it.role, Role::Local | Role::Global))
                     .map_or(Access::NONE, |it| it.access);
+                let is_in_heap = matches!(types.kind(self.program[reference].ty), TypeKind::BufferType(_));
+                let access = if is_in_heap { self.program.access(reference) } else { access };
                 let pointer = self.value(reference);
                 let non_uniform = distances.is_none() && self.is_non_uniform(pointer);
                 Located::Place(Place { distances, access, non_uniform, ..self.whole_place(pointer) })

@@ -86,6 +86,12 @@ impl Emitter<'_> {
                 let class = self.storage_class(StorageClass::StorageBuffer);
                 self.b.pointer_type(class, block)
             }
+            TypeKind::BufferType(id) => {
+                let data =
+                    self.struct_data(id, types[id].block.map(|block| Block { is_storage: false, ..block }), None);
+                let block = self.b.new_struct(data);
+                self.b.pointer_type(types[id].buffer_class(), block)
+            }
             TypeKind::Struct(id) => {
                 let data = self.struct_data(id, types[id].block, layout);
                 self.b.new_struct(data)

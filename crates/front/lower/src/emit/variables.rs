@@ -1,12 +1,11 @@
-//! Variables, their decorations, and descriptor heaps.
+//! Variables and their decorations.
 
-use scoria_ir::{self as ir, Decor, Flags, Operand, TypeKind as Ir, Value};
-use scoria_spirv::{BuiltIn, Decoration, Op, StorageClass};
+use scoria_ir::{self as ir, Decor, Flags, Value};
+use scoria_spirv::{Decoration, StorageClass};
 
 use super::Emitter;
 use super::memory::COHERENT;
-use super::place::Place;
-use crate::{Access, Arguments, Decorate, ExprId, ExprKind, Precision, Role, Scalar, TypeKind, Variable, VariableId};
+use crate::{Access, Arguments, Decorate, Precision, Role, Scalar, Variable, VariableId};
 
 /// What a variable has become.
 #[derive(Clone, Copy)]
@@ -123,47 +122,6 @@ impl Emitter<'_> {
             let table = self.b.new_variable(StorageClass::Private, ty, Some(value));
             self.interface.push(table);
             table
-        })
-    }
-
-    /// The variable and its stride, if `expr` names an array over a descriptor heap.
-    pub(super) fn heap_array(&self, expr: ExprId) -> Option<(VariableId, Option<u32>)> {
-        let ExprKind::Variable(id) = self.program[expr].kind else { return None };
-        if let Role::Heap { stride } = self.program[id].role { Some((id, stride)) } else { None }
-    }
-
-    pub(super) fn heap_element(&mut self, id: VariableId, stride: Option<u32>, index: Value) -> Place {
-        let (variable, types) = (&self.program[id], &self.program.types);
-        let element = types.innermost(variable.ty);
-        let ty = self.ty(element);
-        let is_buffer = types.as_struct(element).is_some();
-        let descriptor =
-            if is_buffer { self.b.other_type(Op::TypeBufferEXT, &[variable.storage.0.into()]) } else { ty };
-        let mut array = self.b.intern_type(Ir::RuntimeArray { element: descriptor, stride });
-        if stride.is_none() {
-            let size = self.b.intern_global(Op::ConstantSizeOfEXT, ir::Type::U32, &[descriptor.into()]);
-            let operands = [Operand::Value(size)].into_iter().collect();
-            array = self.b.decorated_type(array, vec![Decor { kind: Decoration::ArrayStrideIdEXT, operands }]);
-        }
-        let heap = self.heap(matches!(types.kind(element), TypeKind::Sampler { .. }));
-        let untyped = self.b.type_of(heap);
-        let mut pointer = self.b.inst(Op::UntypedAccessChainKHR, untyped, &[array.into(), heap.into(), index.into()]);
-        if is_buffer {
-            let typed = self.b.pointer_type(variable.storage, ty);
-            pointer = self.b.op(Op::BufferPointerEXT, typed, &[pointer]);
-        }
-        Place { access: variable.access, ..Place::new(pointer, ty) }
-    }
-
-    fn heap(&mut self, of_samplers: bool) -> Value {
-        *self.heaps[usize::from(of_samplers)].get_or_insert_with(|| {
-            let class = [Operand::Literal(StorageClass::UniformConstant.0)];
-            let pointer = self.b.other_type(Op::TypeUntypedPointerKHR, &class);
-            let heap = self.b.new_global(Op::UntypedVariableKHR, pointer, &class);
-            let built_in = if of_samplers { BuiltIn::SamplerHeapEXT } else { BuiltIn::ResourceHeapEXT };
-            self.b.decorate(heap, Decor::with(Decoration::BuiltIn, built_in.0));
-            self.interface.push(heap);
-            heap
         })
     }
 }
