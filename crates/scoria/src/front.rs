@@ -46,7 +46,7 @@ impl Compiler<'_> {
     }
 
     pub(crate) fn language(&self, source: &Source) -> Result<Language, Error> {
-        refuse_binary(source)?;
+        source.require_text()?;
         Ok(self.options.language.unwrap_or_else(|| Language::from_file_name(source.name())))
     }
 
@@ -167,18 +167,6 @@ fn find_stage_pragma(mut preprocessor: Preprocessor<'_>, session: &mut Session) 
             Err(Error { mut diagnostics }) => session.diagnostics.error(token.span, diagnostics.remove(0).message),
         }
     }
-}
-
-pub(crate) fn whole_file_error(source: &Source, message: &str) -> Diagnostic {
-    Diagnostic { location: Some(Location::new(source.name(), 0, 0)), ..Diagnostic::new(Severity::Error, message) }
-}
-
-/// Nearly every binary format has a zero byte in its header, and no text has one.
-fn refuse_binary(source: &Source) -> Result<(), Error> {
-    if source.text().bytes().take(256).any(|byte| byte == 0) {
-        return Err(whole_file_error(source, "this is binary data, not source text").into());
-    }
-    Ok(())
 }
 
 /// Applies the options that change a module's bindings, locations and code.

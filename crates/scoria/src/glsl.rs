@@ -3,7 +3,7 @@
 use scoria_glsl::{Client, Gathering, Glsl, KEYWORDS};
 use scoria_source::Preprocessor;
 
-use crate::front::{FrontEnd, finish, resolve_resources, whole_file_error};
+use crate::front::{FrontEnd, finish, resolve_resources};
 use crate::{Compiled, Compiler, Diagnostic, Error, Language, Optimization, Options, Source, Stage};
 
 pub(crate) const GLSL: FrontEnd = FrontEnd { language: Language::Glsl, keywords: &KEYWORDS };
@@ -15,7 +15,7 @@ impl Compiler<'_> {
         let (first, others) = sources.split_first().ok_or_else(|| Error::message("there is no source to link"))?;
         for source in sources.iter().filter(|_| !others.is_empty()) {
             if self.language(source)? != Language::Glsl {
-                return Err(whole_file_error(source, "only GLSL can be linked").into());
+                return Err(source.error("only GLSL can be linked").into());
             }
         }
         if others.is_empty() { self.compile(first) } else { self.compile_glsl(first, others) }
@@ -78,7 +78,7 @@ pub(crate) fn client(options: &Options) -> Result<Client, Error> {
 }
 
 fn unknown_stage(source: &Source) -> Error {
-    let mut error = whole_file_error(source, "the shader's stage is not known");
+    let mut error = source.error("the shader's stage is not known");
     error
         .help
         .push("give the stage as an option, by an extension such as `.frag`, or with `#pragma shader_stage(…)`".into());

@@ -12,6 +12,7 @@ pub struct PipelineLayout(pub(crate) scoria_interface::PipelineLayout);
 impl PipelineLayout {
     /// Reads a layout file, which is TOML.
     pub fn parse(source: &Source) -> Result<Self, Error> {
+        source.require_text()?;
         scoria_interface::PipelineLayout::from_toml(source.text()).map(Self).map_err(|error| {
             let location = Some(Location::in_source(source, error.range));
             Diagnostic { location, ..Diagnostic::new(Severity::Error, error.message) }.into()

@@ -25,6 +25,7 @@ impl Module {
 
     /// Assembles SPIR-V's text form. Without a target, a leading `; Version:` comment gives the version.
     pub fn assemble(source: &Source, target: Option<Target>) -> Result<Self, Error> {
+        source.require_text()?;
         let options = AssembleOptions { version: target.map(|target| target.spirv), ..AssembleOptions::default() };
         let words = scoria_spirv::assemble(source.text(), &options).map_err(|error| {
             let earlier_lines = source.text().split_inclusive('\n').take(error.line.saturating_sub(1));

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use scoria_source::SourceFile;
 
+use crate::{Diagnostic, Error, Location, Severity};
+
 /// A named source text. Clones share the text, and threads may share them.
 #[derive(Clone, Debug)]
 pub struct Source(pub(crate) Arc<SourceFile>);
@@ -24,6 +26,19 @@ impl Source {
     /// The decoded text, in which every line ends in `\n`.
     pub fn text(&self) -> &str {
         self.0.text()
+    }
+
+    /// An error about the file as a whole.
+    pub(crate) fn error(&self, message: &str) -> Diagnostic {
+        Diagnostic { location: Some(Location::new(self.name(), 0, 0)), ..Diagnostic::new(Severity::Error, message) }
+    }
+
+    /// Nearly every binary format has a zero byte in its header, or starts with a byte that is no character.
+    #[doc(hidden)]
+    pub fn require_text(&self) -> Result<(), Error> {
+        let is_binary =
+            self.text().bytes().take(256).any(|byte| byte == 0) || self.text().starts_with(char::REPLACEMENT_CHARACTER);
+        if is_binary { Err(self.error("this is binary data, not source text").into()) } else { Ok(()) }
     }
 }
 

@@ -1,3 +1,4 @@
+mod limits;
 mod translate;
 
 use std::path::Path;

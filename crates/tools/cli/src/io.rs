@@ -53,10 +53,11 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
         result => return result,
     }
-    // A rename would replace a link or a device, such as `/dev/stdout`, and not write to it.
-    if !fs::symlink_metadata(path)?.is_file() {
+    // A rename would replace a link or a device, and not write to it. `/dev/stdout` may be a link to a file that is open.
+    let is_stream = path.starts_with("/dev") && path.is_symlink() || path.starts_with("/proc");
+    let Some(path) = &fs::canonicalize(path).ok().filter(|real| real.is_file() && !is_stream) else {
         return fs::write(path, bytes);
-    }
+    };
     let temporary = path.with_added_extension(format!("{}.tmp", std::process::id()));
     create(&temporary, bytes)?;
     fs::rename(&temporary, path).inspect_err(|_| _ = fs::remove_file(&temporary))

@@ -53,6 +53,7 @@ pub(super) fn run(args: &Args) -> Outcome {
 
 pub(super) fn read_layout(path: &str) -> Result<PipelineLayout, Error> {
     let source = Source::new(path, io::read(path).map_err(plain_error)?);
+    source.require_text()?;
     PipelineLayout::from_toml(source.text()).map_err(|error| {
         let mut diagnostic = Diagnostic::new(Severity::Error, error.message);
         diagnostic.location = Some(Location::in_source(&source, error.range));

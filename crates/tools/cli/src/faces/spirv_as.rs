@@ -1,10 +1,11 @@
 //! The `spirv-as` face: assembly text to a binary module.
 
-use scoria_spirv::{AssembleOptions, TargetEnv, assemble, bytes_from_words};
+use scoria::Source;
+use scoria_spirv::{AssembleError, AssembleOptions, TargetEnv, assemble, bytes_from_words};
 
 use super::Args;
 use super::spirv_tools::{Parsed, parse, run_tool};
-use crate::failure::Outcome;
+use crate::failure::{Outcome, first_message};
 use crate::io;
 
 const HELP: &str = "\
@@ -40,7 +41,11 @@ pub(super) fn run(args: Args) -> Outcome {
             Some((encoding, _)) if encoding != encoding_rs::UTF_8 => assemble(&*encoding.decode(&bytes).0, &options),
             _ => assemble(&bytes, &options),
         };
-        let words = words.map_err(|error| error.to_string())?;
+        let explain = |error: AssembleError| match Source::new(&input, &bytes).require_text() {
+            Ok(()) => error.to_string(),
+            Err(binary) => format!("{input}: {}", first_message(binary)),
+        };
+        let words = words.map_err(explain)?;
         io::write(&output, &bytes_from_words(&words))
     })
 }

@@ -37,6 +37,42 @@ fn an_output_that_is_a_link_is_written_through() {
 }
 
 #[test]
+fn an_output_that_does_not_fit_leaves_the_old_one_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let (real, link) = (folder.path().join("real.spv"), folder.path().join("link.spv"));
+    fs::write(&real, "old").unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    for output in [&real, &link, &folder.path().join("new.spv")] {
+        let script = r#"trap '' XFSZ; ulimit -f 0; exec "$0" compile "$1" -o "$2""#;
+        let ended = Command::new("sh").args(["-c", script, SCORIA, SHADER]).arg(output).output().unwrap();
+        assert_eq!(
+            stderr(&ended),
+            format!("error: cannot write '{}': File too large (os error 27)\n", output.display())
+        );
+        assert_eq!((fs::read_to_string(&real).unwrap(), fs::read_dir(&folder).unwrap().count()), ("old".into(), 2));
+    }
+}
+
+#[test]
+fn a_binary_given_as_text_is_named_as_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let commands: [&[&str]; 5] = [
+        &["compile"],
+        &["glslc", "-fshader-stage=frag"],
+        &["dxc", "-spirv", "-Tps_6_0"],
+        &["spirv-as"],
+        &["check", SHADER, "--layout"],
+    ];
+    for (name, bytes) in [("a.spvasm", &b"\x7fELF\x02\x01\x01\0"[..]), ("a.frag", b"\xff\xd8\xff\xe0")] {
+        fs::write(folder.path().join(name), bytes).unwrap();
+        for command in commands {
+            let ended = Command::new(SCORIA).args(command).arg(name).current_dir(&folder).output().unwrap();
+            assert!(!ended.status.success() && stderr(&ended).contains("this is binary data"), "{}", stderr(&ended));
+        }
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_one_plain_line() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
