@@ -29,6 +29,8 @@ enum Task {
     Mutate(mutate::Args),
     /// Compare the executor with the Vulkan driver, operation by operation.
     Operations(optimized::Args),
+    /// Measure how time and memory grow with a shader's size.
+    Scale(optimized::Args),
     /// Generate the tables of capabilities, features and formats from the Vulkan registry.
     Vulkan(vulkan::Args),
 }
@@ -46,6 +48,7 @@ fn main() -> anyhow::Result<()> {
         Task::Metal(args) => optimized::run("dev", "xtask-metal", None, &args),
         Task::Mutate(args) => mutate::run(&args),
         Task::Operations(args) => prove("operations", &args),
+        Task::Scale(args) => optimized::run("release", "xtask-scale", None, &args),
         Task::Vulkan(args) => vulkan::run(&args),
     }
 }
