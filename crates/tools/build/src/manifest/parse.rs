@@ -51,6 +51,7 @@ impl Entry {
 }
 
 pub(super) fn parse(source: &Source) -> Result<Manifest> {
+    source.require_text()?;
     let parser = Parser(source);
     let document = DeTable::parse(source.text()).map_err(|error| {
         let mut message = error.message().to_owned();

@@ -100,6 +100,7 @@ fn a_faulty_manifest_is_refused_with_its_place() {
     let mut transcript = String::new();
     for manifest in [
         String::new(),
+        "SCORPACK\x01\0\0\0".into(),
         "version = 2\nlater = true".into(),
         "[shader]\nsource = \"lit.frag\"".into(),
         "[[shaders]]".into(),
