@@ -87,7 +87,7 @@ impl Printer<'_> {
             (Op::ConstantComposite, _) if module.lanes(ty).and(module.splat_bits(constant)).is_some() => {
                 parts.truncate(1)
             }
-            (Op::ConstantComposite, _) => {}
+            (Op::ConstantComposite | Op::SpecConstantComposite, _) => {}
             (Op::ConstantCompositeReplicateEXT, _) => parts = parts.repeat(listed_count(module, ty)?),
             (op, _) => return Err(unsupported(format_args!("a constant that {op} makes"))),
         }

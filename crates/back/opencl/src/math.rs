@@ -13,6 +13,7 @@ use crate::unsupported;
 fn core_function(op: Op) -> Option<&'static str> {
     Some(match op {
         Op::Dot => "dot",
+        Op::FmaKHR => "fma",
         Op::FRem => "fmod",
         Op::IsNan => "isnan",
         Op::IsInf => "isinf",

@@ -11,7 +11,7 @@ use scoria_spirv::{Decoration, ExecutionMode, GlslStd450};
 use crate::argument::Argument;
 use crate::launch::workgroup_for;
 use crate::lower::{Failure, Lowered, Variant, lower};
-use crate::refine::{body, refine};
+use crate::refine::{body, disguise_idioms, refine};
 use crate::tree::{Definition, Kernel, Parameter, ParameterKind};
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ pub(crate) struct Program {
     pub(crate) bindings: Vec<u32>,
     pub(crate) status_binding: u32,
     pub(crate) shared_bytes: u64,
-    is_fast_math: bool,
+    pub(crate) is_fast_math: bool,
     /// Why it is not valid for Vulkan, though the other devices can run it.
     pub(crate) beyond_vulkan: Option<Error>,
     failures: Vec<Failure>,
@@ -75,17 +75,19 @@ impl Program {
         })
     }
 
-    /// Its SPIR-V with the modes that keep a driver from assuming that no float is a NaN, an infinity or a negative
-    /// zero, if it needs them.
-    pub(crate) fn with_special_floats(&self) -> Result<Option<scoria::Module>> {
+    /// Its SPIR-V for a Vulkan driver. Unless that is told to keep them, it may assume that no float is a NaN, an
+    /// infinity or a negative zero.
+    pub(crate) fn for_vulkan(&self, keeps_special_floats: bool) -> Result<scoria::Module> {
         let (mut module, mut widths) = (self.module.clone(), BTreeSet::new());
+        disguise_idioms(&mut module);
         module.walk_insts(body(&module), &mut |inst| {
             let floats = module.lanes(module[inst].ty).filter(|(scalar, _)| scalar.is_float());
-            widths.extend(floats.map(|(scalar, _)| scalar.width()));
+            widths.extend(floats.filter(|_| keeps_special_floats).map(|(scalar, _)| scalar.width()));
         });
-        let modes = widths.iter().map(|&width| Mode::new(ExecutionMode::SignedZeroInfNanPreserve, &[width]));
+        let modes = widths.into_iter().map(|width| Mode::new(ExecutionMode::SignedZeroInfNanPreserve, &[width]));
         module.entry_points[0].modes.extend(modes);
-        (!self.is_fast_math && !widths.is_empty()).then(|| write(&mut module)).transpose()
+        let spirv = write(&mut module)?;
+        spirv.validate(Target::VULKAN_1_3).map_err(own_fault).map(|()| spirv)
     }
 
     pub(crate) fn can_fail(&self) -> bool {

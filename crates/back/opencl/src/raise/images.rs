@@ -30,7 +30,6 @@ fn lacking(access: &ImageAccess) -> Option<&'static str> {
         (access.reference.is_some(), "a depth comparison"),
         (access.is_projective, "a projective lookup"),
         (access.is_sparse, "a sparse lookup"),
-        (access.has_sampler() && access.offset.is_some(), "sampling with an offset"),
     ];
     features.into_iter().find(|feature| feature.0).map(|feature| feature.1)
 }
@@ -39,9 +38,16 @@ fn shape(builder: &mut Builder, inst: Value, access: &ImageAccess) -> Rewrite {
     let (ty, count) = (builder[inst].ty, access.coordinate_count());
     let channel = builder.as_scalar(access.image.sampled_type).unwrap_or(Scalar::F32);
     let offset = access.offset.and_then(|position| builder.arg(inst, position));
+    let image = builder.arg(inst, 0).unwrap_or(inst);
     change_operand(builder, inst, Some(1), |coordinate| {
         let coordinate = coordinate.resized(count).to(if access.has_sampler() { Scalar::F32 } else { Scalar::I32 });
-        offset.map_or(coordinate, |offset| coordinate + coordinate.beside_it(offset).resized(count).to(Scalar::I32))
+        let Some(offset) = offset else { return coordinate };
+        let texels = coordinate.beside_it(offset).resized(count).to(Scalar::I32);
+        if !access.has_sampler() {
+            return coordinate + texels;
+        }
+        let size = coordinate.beside_it(image).apply(Op::ImageQuerySize, texels.ty(), &[]);
+        coordinate + texels.to(Scalar::F32) / size.to(Scalar::F32)
     });
     let guard = (!access.has_sampler()).then(|| is_inside(builder, inst)).flatten().map(|it| builder.begin_if(it));
     change_operand(builder, inst, Some(1).filter(|_| count == 3), |coordinate| coordinate.resized(4));

@@ -19,11 +19,8 @@ formulas! {
     wrapping_neg(x) => x.like(0) - x;
     wrapping_shl(x, bits) => x << shift_amount(x, bits);
     wrapping_shr(x, bits) => x >> shift_amount(x, bits);
-    saturating_add(x, y) => sum_overflows(x, y).select(limit(x), x + y);
-    saturating_sub(x, y) => match x.lanes().0.is_signed() {
-        true => difference_overflows(x, y).select(limit(x), x - y),
-        false => x.call(GlslStd450::UMax, &[y]) - y,
-    };
+    saturating_add(x, y) => sum_overflows(x, y).select(limit(x, x.like(-1)), x + y);
+    saturating_sub(x, y) => difference_overflows(x, y).select(limit(x, x.like(0)), x - y);
     abs_diff(x, y) => unsigned(x.less(y).select(y - x, x - y));
     unsigned_abs(x) => unsigned(abs(x));
     cast_unsigned(x) => unsigned(x);
@@ -39,10 +36,9 @@ formulas! {
     rotate_left(x, bits) => rotate_left(x, bits);
     rotate_right(x, bits) => rotate_left(x, bits.like(0) - bits);
     reverse_bits(x) => reverse_bits(x);
-    // NVIDIA's Vulkan driver gets it wrong in 16 bits.
     swap_bytes(x) => {
-        let (bits, last) = (if width(x) < 32 { words(x).0 } else { unsigned(x) }, width(x) - 8);
-        cast((0..=last).step_by(8).fold(bits.like(0), |all, at| all | (bits >> at & 0xff) << (last - at)), x.lanes().0)
+        let (bits, last) = (unsigned(x), width(x) - 8);
+        (0..=last).step_by(8).fold(bits.like(0), |all, at| all | (bits >> at & 0xff) << (last - at)).bits_as(x.lanes().0)
     };
     is_power_of_two(x) => count_ones(x).equals(1);
     next_power_of_two(x) => x.less(2).select(x.like(1), (x.like(-1) >> shift_amount(x, leading_zeros(x - 1))) + 1);
@@ -160,9 +156,9 @@ fn difference_overflows<'f, 'b>(x: Term<'f, 'b>, y: Term<'f, 'b>) -> Term<'f, 'b
 }
 
 /// Where an overflow from `x` stops. A signed number overflows on its own side of zero.
-fn limit<'f, 'b>(x: Term<'f, 'b>) -> Term<'f, 'b> {
+fn limit<'f, 'b>(x: Term<'f, 'b>, if_unsigned: Term<'f, 'b>) -> Term<'f, 'b> {
     let most = x.lanes().0.mask() >> 1;
-    if x.lanes().0.is_signed() { x.less(0).select(x.with_bits(!most), x.with_bits(most)) } else { x.like(-1) }
+    if x.lanes().0.is_signed() { x.less(0).select(x.with_bits(!most), x.with_bits(most)) } else { if_unsigned }
 }
 
 /// Its low word, and its high one if it has 64 bits.

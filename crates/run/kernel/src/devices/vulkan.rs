@@ -52,12 +52,16 @@ impl Backend for Vulkan {
         if let Some(error) = &program.beyond_vulkan {
             return Err(error.clone());
         }
-        let create = |module: scoria::Module| {
-            self.0.create_compute_pipeline(&ComputePipelineDesc::new(&Shader::from_module(program.name, module)?))
+        let create = |keeps_special_floats: bool| {
+            let shader =
+                Shader::from_module(program.name, program.for_vulkan(keeps_special_floats)?).map_err(convert)?;
+            self.0.create_compute_pipeline(&ComputePipelineDesc::new(&shader)).map_err(convert)
         };
-        // The modes are optional in Vulkan, and a kernel is of use without them.
-        let exact = program.with_special_floats()?.and_then(|module| create(module).ok());
-        let pipeline = exact.map_or_else(|| create(program.spirv.clone()), Ok).map_err(convert)?;
+        // Keeping them is optional in Vulkan, and a kernel is of use without it.
+        let pipeline = match create(!program.is_fast_math) {
+            Err(error) if error.kind() == ErrorKind::Unsupported => create(false),
+            outcome => outcome,
+        }?;
         let module = &program.module;
         let is_pushed = |&global| module.pointer_class(module.type_of(global)) == Some(StorageClass::PushConstant);
         let has_push_constants = module.globals.iter().any(is_pushed);

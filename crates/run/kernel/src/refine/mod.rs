@@ -1,6 +1,7 @@
 //! The optimizer, and the steps that need its output and what only a kernel knows.
 
 mod bounds;
+mod disguise;
 mod zeroing;
 
 use scoria_ir::eval::Scalar;
@@ -8,6 +9,8 @@ use scoria_ir::{Decor, Module, Operand, Region, Value};
 use scoria_opt::lowering::{Formula, Rewrite, rewrite};
 use scoria_opt::{Recipe, Step};
 use scoria_spirv::{BuiltIn, Decoration, GlslStd450, Op};
+
+pub(crate) use self::disguise::disguise_idioms;
 
 pub(crate) fn refine(module: &mut Module, workgroup: [u32; 3], is_fast_math: bool) {
     let optimize = |module: &mut Module| {

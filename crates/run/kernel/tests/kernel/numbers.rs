@@ -13,7 +13,7 @@ on_each_device!(
     i32s,
     u64s,
     i64s,
-    byte_orders,
+    idioms_that_drivers_find,
     signs,
     casts_of_floats,
     exact_singles,
@@ -48,11 +48,16 @@ macro_rules! integers {
 
 integers!(u8s: u8, i8s: i8, u16s: u16, i16s: i16, u32s: u32, i32s: i32, u64s: u64, i64s: i64);
 
-/// Drivers look for these patterns.
-fn byte_orders(device: &Device) {
+fn idioms_that_drivers_find(device: &Device) {
     agree!(device, [1, 0x1234, 0xff80], |x: u16| -> [u16; 6] {
-        let big = u16::from_be_bytes(x.to_le_bytes());
-        [x << 8 | x >> 8, (x & 0xff) << 8 | x >> 8 & 0xff, x.rotate_left(8), big, x.rotate_right(4), x >> 8]
+        let (big, wide) = (u16::from_be_bytes(x.to_le_bytes()), x as u32);
+        let masked = ((wide & 0xff) << 8 | wide >> 8) as u16;
+        [x << 8 | x >> 8, masked, x.rotate_left(8), x.rotate_right(8), big, x.wrapping_mul(256) + x / 256]
+    });
+    agree!(device, pairs(&[0, 1, 2, 33, 100, u64::MAX, u64::MAX / 3]), |[a, b]: [u64; 2]| -> [u64; 8] {
+        let (floored, power) = (if a < b { 0 } else { a - b }, a.wrapping_pow(b as u32 % 64));
+        let (difference, has_borrowed) = a.overflowing_sub(b);
+        [difference, a.saturating_add(b), floored, a.abs_diff(b), has_borrowed as u64, power, b.max(a) - a, a / (b | 1)]
     });
 }
 
