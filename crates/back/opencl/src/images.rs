@@ -42,7 +42,10 @@ impl Printer<'_> {
         let Some(access) = ImageAccess::of(module, inst) else {
             let scalar = module.lanes(ty).map_or(Scalar::I32, |lanes| lanes.0);
             let cast = format!("({})", self.lanes_name(scalar, 1)?);
-            let measure = |axis: &&str| Expr::call(&format!("get_image_{axis}"), &args).prefix(&cast);
+            let count = self.companions.get(&origin(module, handle)).filter(|_| image.dim == Dim::Buffer);
+            let measure = |axis: &&str| {
+                count.cloned().unwrap_or_else(|| Expr::call(&format!("get_image_{axis}"), &args)).prefix(&cast)
+            };
             let mut sides: Vec<Expr> = shape(image)?.1.iter().map(measure).collect();
             return Ok(Statement::Value(match op {
                 Op::ImageQueryLevels => self.literal(scalar, 1)?,

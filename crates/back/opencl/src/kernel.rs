@@ -161,7 +161,12 @@ impl Printer<'_> {
         let (channel, _) = images::channel(module, image)?;
         let kind = ArgumentKind::Image { dim: image.dim, is_arrayed: image.arrayed, channel };
         self.add_parameter(variable, &format!("{access} {}", images::shape(image)?.0), name.clone(), kind, 0);
-        if matches!(module[ty], TypeKind::SampledImage(_)) && image.dim != Dim::Buffer {
+        if image.dim == Dim::Buffer {
+            // PoCL declares `get_image_width` for these, and aborts if it is called.
+            let count = self.fresh_name(&format!("{name}_count"));
+            self.companions.insert(variable, Expr::atom(&count));
+            self.add_parameter(variable, "uint", count, ArgumentKind::TexelCount, 0);
+        } else if matches!(module[ty], TypeKind::SampledImage(_)) {
             let sampler = self.fresh_name(&format!("{name}_sampler"));
             self.companions.insert(variable, Expr::atom(&sampler));
             self.add_parameter(variable, "sampler_t", sampler, ArgumentKind::Sampler, 0);

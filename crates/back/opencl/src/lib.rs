@@ -71,6 +71,8 @@ pub enum ArgumentKind {
     Buffer,
     /// A buffer's bytes, as a `uint`.
     BufferSize,
+    /// A texel buffer's texels, as a `uint`.
+    TexelCount,
     /// This many bytes, by value.
     PushConstants(u32),
     Image {

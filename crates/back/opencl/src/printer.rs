@@ -27,7 +27,7 @@ pub(crate) struct Printer<'m> {
     /// The constants that are declared as unions.
     pub(crate) padded_constants: FxHashSet<Value>,
     pub(crate) defined_helpers: FxHashSet<&'static str>,
-    /// The other parameter that a variable has: an image's sampler, or a buffer's size.
+    /// The other parameter that a variable has: an image's sampler, or a buffer's size or count.
     pub(crate) companions: FxHashMap<Value, Expr>,
     /// The address space of each global variable, with its qualifiers.
     pub(crate) spaces: FxHashMap<Value, &'static str>,

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{FnArg, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, Result, ReturnType, Signature};
+use syn::{FnArg, GenericParam, ImplItem, ImplItemFn, Item, ItemFn, ItemImpl, Result, ReturnType, Signature};
 
 use crate::companion::{Companion, check_signature};
 use crate::{refuse, twin};
@@ -50,10 +50,12 @@ fn of_function(function: &ItemFn) -> Result<TokenStream> {
 
 fn of_method(block: &ItemImpl, method: &ImplItemFn) -> Result<TokenStream> {
     check_signature(&method.sig)?;
-    if let Some(parameter) = method.sig.generics.params.first() {
+    if let Some(parameter) = method.sig.generics.params.iter().find(|it| !matches!(it, GenericParam::Lifetime(_))) {
         return refuse(parameter, "a kernel's method cannot be generic on its own: write a `#[device]` function");
     }
-    let (ty, (generics, _, where_clause)) = (&block.self_ty, block.generics.split_for_impl());
+    let mut generics = block.generics.clone();
+    generics.params.extend(method.sig.generics.params.iter().cloned());
+    let (ty, (generics, _, where_clause)) = (&block.self_ty, generics.split_for_impl());
     let (name, result) = (twin::method_key(&method.sig.ident), result_type(&method.sig));
     let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     let callee = callee(&method.sig, &method.block);

@@ -19,7 +19,7 @@ impl Invocation {
         fn local() -> [usize; 3];
         /// Its workgroup's position among the others.
         fn group() -> [usize; 3];
-        /// Its position in the range, as one number.
+        /// Its position in the range, as one number. If it is not in the range, that is past those of all that are.
         fn index() -> usize;
         /// Its position in its workgroup, as one number.
         fn local_index() -> usize;

@@ -136,7 +136,8 @@ impl<R, M> Call<R, M> {
     message = "a kernel cannot call this function",
     label = "not a `#[device]` function",
     note = "put `#[device]` on it; for one of the standard library, write a method or an operator",
-    note = "kernels do have `std::mem::swap`, `std::cmp::min` and `std::cmp::max`, by those whole paths"
+    note = "kernels do have `std::mem::swap`, `std::cmp::min` and `std::cmp::max`, by those whole paths",
+    note = "for a value that is known beforehand, write `const {{ … }}`"
 )]
 pub trait Marked {
     fn callee() -> Callee;
@@ -173,7 +174,7 @@ pub const fn key(name: &str) -> u64 {
 /// Says that a class has the method with this key, and that it gives an `R`.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot call this method",
-    label = "not one of the methods that kernels have for `{Self}`",
+    label = "not one of the methods that kernels have for this type",
     note = "for a type of your own, put `#[device]` on the `impl` block",
     note = "for any other, write it out in a `#[device]` function; docs/kernels.md lists the built-in methods"
 )]

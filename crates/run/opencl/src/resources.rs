@@ -29,6 +29,7 @@ struct Uploaded {
 struct DeviceImage {
     handle: cl::Image,
     region: [usize; 3],
+    width: [u8; 4],
     channel: Scalar,
     /// What holds a texel buffer's texels.
     _storage: Option<Buffer>,
@@ -121,7 +122,7 @@ impl Device {
         };
         // SAFETY: the driver only reads the texels, during the call, and there are as many as it is told.
         let handle = unsafe { cl::Image::create(&self.0.context, flags, &format, &description, texels) }?;
-        Ok(DeviceImage { handle, region, channel, _storage: storage })
+        Ok(DeviceImage { handle, region, width: image.size[0].to_le_bytes(), channel, _storage: storage })
     }
 
     fn read_image(&self, DeviceImage { handle, region, .. }: &DeviceImage, image: &mut Image) -> Result<()> {
@@ -164,6 +165,8 @@ impl Uploaded {
                 ArgumentKind::Image { dim, is_arrayed, channel },
                 Some(Descriptor::Image(image) | Descriptor::SampledImage(image, _)),
             ) => _ = self.images.insert(slot, device.create_image(image, dim, is_arrayed, channel)?),
+            // Its texel buffer has come before it.
+            (ArgumentKind::TexelCount, _) => {}
             (ArgumentKind::Sampler, Some(Descriptor::Sampler(sampler) | Descriptor::SampledImage(_, sampler))) => {
                 let can_filter = self.images.get(&slot).is_none_or(|image| image.channel.is_float());
                 self.samplers.insert(slot, device.create_sampler(sampler, can_filter)?);
@@ -178,6 +181,7 @@ impl Uploaded {
         match argument.kind {
             ArgumentKind::Buffer => Value::Buffer(&self.buffers[&slot].0),
             ArgumentKind::BufferSize => Value::Bytes(&self.buffers[&slot].1),
+            ArgumentKind::TexelCount => Value::Bytes(&self.images[&slot].width),
             ArgumentKind::PushConstants(_) => Value::Bytes(&self.push_constants),
             ArgumentKind::Image { .. } => Value::Handle(self.images[&slot].handle.get()),
             ArgumentKind::Sampler => Value::Handle(self.samplers[&slot].get()),

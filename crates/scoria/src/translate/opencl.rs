@@ -63,6 +63,8 @@ pub enum OpenClArgumentKind {
     Image,
     /// A sampler with normalized coordinates.
     Sampler,
+    /// A texel buffer's number of texels, as a `uint`.
+    TexelCount,
 }
 
 impl Module {
@@ -92,6 +94,7 @@ fn argument(Argument { name, kind, descriptor, element, .. }: Argument) -> OpenC
         ArgumentKind::BufferSize => OpenClArgumentKind::BufferSize,
         ArgumentKind::PushConstants(size) => OpenClArgumentKind::PushConstants(size),
         ArgumentKind::Image { .. } => OpenClArgumentKind::Image,
+        ArgumentKind::TexelCount => OpenClArgumentKind::TexelCount,
         ArgumentKind::Sampler => OpenClArgumentKind::Sampler,
     };
     OpenClArgument { name, kind, descriptor, element }

@@ -54,6 +54,7 @@ pub(crate) fn opencl(opencl: &OpenCl) -> Value {
             OpenClArgumentKind::BufferSize => ("buffer-size", None),
             OpenClArgumentKind::PushConstants(size) => ("push-constants", Some(size)),
             OpenClArgumentKind::Image => ("image", None),
+            OpenClArgumentKind::TexelCount => ("texel-count", None),
             OpenClArgumentKind::Sampler => ("sampler", None),
             _ => ("buffer", None),
         };

@@ -26,6 +26,9 @@ impl Translator<'_> {
         if self.name.is_some_and(|name| path.path.segments.len() == 1 && last.ident == *name) {
             return refuse(path, "kernels cannot recurse: write a loop, with an array for a stack if it needs one");
         }
+        if last.ident == "default" && path.path.segments.len() > 1 && call.args.is_empty() {
+            return Ok(self.constant(call));
+        }
         let standard = standard_name(&path.path);
         if let (Some("mem::swap"), [first, second]) = (standard.as_deref(), &Vec::from_iter(&call.args)[..]) {
             return self.swap([first, second]);

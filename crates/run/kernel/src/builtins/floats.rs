@@ -7,7 +7,7 @@ use scoria_ir::eval::Scalar;
 use scoria_opt::lowering::Term;
 use scoria_spirv::GlslStd450 as F;
 
-use crate::lower::{Flow, Lowerer, Val, cast, unsigned};
+use crate::lower::{Flow, Lowerer, Val, cast, compare, unsigned};
 use crate::probe::Numbers;
 use crate::tree::Operator;
 use crate::ty::Ty;
@@ -15,18 +15,14 @@ use crate::ty::Ty;
 typed_methods! { Numbers, Value, l -> ty;
     cast | from | into | from_f32 | from_f64 | to_f32 | to_f64 (x: Value) => convert(l, x, ty, cast);
     from_bits (x: Value) => convert(l, x, ty, |x, to| x.bits_as(to));
-    default () => {
-        let zero = l.value_type(ty);
-        Ok(Val::Data(l.builder.const_null(zero), ty.clone()))
-    };
 }
 
 formulas! {
     clone(x) => x;
-    min | at_most (x, y) => x.call(by_kind(x.lanes().0, [F::NMin, F::SMin, F::UMin]), &[y]);
-    max | at_least (x, y) => x.call(by_kind(x.lanes().0, [F::NMax, F::SMax, F::UMax]), &[y]);
+    min | at_most (x, y) => extreme(x, y, [F::NMin, F::SMin, F::UMin]);
+    max | at_least (x, y) => extreme(x, y, [F::NMax, F::SMax, F::UMax]);
     clamp(x, least, most) => {
-        let clamped = x.less(least).select(least, x.greater(most).select(most, x));
+        let clamped = compare(Operator::Less, x, least).select(least, compare(Operator::Greater, x, most).select(most, x));
         if x.lanes().0.is_float() { x.is_nan().select(x, clamped) } else { clamped }
     };
     abs | wrapping_abs (x) => abs(x);
@@ -132,6 +128,13 @@ pub(super) fn by_kind<T: Copy>(scalar: Scalar, [float, signed, unsigned]: [T; 3]
         scalar if scalar.is_float() => float,
         scalar if scalar.is_signed() => signed,
         _ => unsigned,
+    }
+}
+
+fn extreme<'f, 'b>(x: Term<'f, 'b>, y: Term<'f, 'b>, functions: [F; 3]) -> Term<'f, 'b> {
+    match x.lanes().0 {
+        Scalar::Bool => extreme(cast(x, Scalar::U32), cast(y, Scalar::U32), functions).differs(0),
+        scalar => x.call(by_kind(scalar, functions), &[y]),
     }
 }
 

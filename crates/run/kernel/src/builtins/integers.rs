@@ -55,6 +55,23 @@ methods! { Numbers, Value, l;
         let pair = [l.arithmetic(Operator::Subtract, x, y), l.compute([x, y], |[x, y]| difference_overflows(x, y))];
         l.tuple(pair.map(|value| l.scalar(value)).into())
     };
+    overflowing_mul(x: Value, y: Value) => {
+        let pair = multiply(l, x, y);
+        l.tuple(pair.map(|value| l.scalar(value)).into())
+    };
+    saturating_mul(x: Value, y: Value) => {
+        let [product, overflows] = multiply(l, x, y);
+        let value = l.compute([x, y, product, overflows], |[x, y, product, over]| over.select(limit(x ^ y, x.like(-1)), product));
+        Ok(l.scalar(value))
+    };
+    isqrt(x: Value) => {
+        if l.scalar_of(x).is_signed() {
+            let is_valid = l.compute([x], |[x]| !x.less(0));
+            l.check(is_valid, "argument of integer square root cannot be negative");
+        }
+        let value = l.compute([x], |[x]| square_root(unsigned(x)).bits_as(x.lanes().0));
+        Ok(l.scalar(value))
+    };
     pow | wrapping_pow (x: Value, exponent: Value) => {
         let value = power(l, x, exponent);
         Ok(l.scalar(value))
@@ -119,6 +136,26 @@ fn from_bytes(lowerer: &mut Lowerer, bytes: Val, ty: &Ty, is_big_endian: bool) -
 fn operate(lowerer: &mut Lowerer, operator: Operator, left: Value, right: Value) -> Flow<Val> {
     let value = lowerer.arithmetic(operator, left, right);
     Ok(lowerer.scalar(value))
+}
+
+/// The wrapped product, and whether it overflowed.
+fn multiply(lowerer: &mut Lowerer, x: Value, y: Value) -> [Value; 2] {
+    let product = lowerer.arithmetic(Operator::Multiply, x, y);
+    let quotient = lowerer.without_checks(|lowerer| lowerer.arithmetic(Operator::Divide, product, x));
+    let overflows = lowerer.compute([x, y, product, quotient], |[x, y, product, quotient]| {
+        let is_lost = x.differs(0) & quotient.differs(y);
+        // The least integer times -1 wraps, and so does the quotient.
+        if x.lanes().0.is_signed() { is_lost | (x & y & product).less(0) } else { is_lost }
+    });
+    [product, overflows]
+}
+
+/// One bit at a time, from the highest.
+fn square_root<'f, 'b>(x: Term<'f, 'b>) -> Term<'f, 'b> {
+    (0..width(x) / 2).rev().fold(x.like(0), |root, bit| {
+        let trial = root | x.with_bits(1 << bit);
+        (trial * trial).greater(x).select(root, trial)
+    })
 }
 
 fn divide_up(lowerer: &mut Lowerer, x: Value, y: Value) -> Value {

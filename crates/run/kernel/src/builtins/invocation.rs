@@ -2,7 +2,7 @@
 
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Operand, Type, Value};
-use scoria_spirv::{BuiltIn, GroupOperation, Op, Scope};
+use scoria_spirv::{BuiltIn, GlslStd450, GroupOperation, Op, Scope};
 
 use super::floats::by_kind;
 use crate::Invocation;
@@ -25,11 +25,12 @@ methods! { Invocation, Value, l;
         let count = group_count(l);
         as_array(l, count)
     };
-    index() => flatten(l, l.position.global, l.position.range);
+    index() => index(l);
     local_index() => Ok(l.scalar(l.position.local_index));
     group_index() => {
         let count = group_count(l);
-        flatten(l, l.position.group, count)
+        let index = flatten(l, l.position.group, count);
+        Ok(l.scalar(index))
     };
     is_in_range() => Ok(Val::Data(l.position.is_in_range, Ty::BOOL));
     barrier() => {
@@ -70,10 +71,20 @@ fn group_count(lowerer: &mut Lowerer) -> Value {
     lowerer.construct(&Ty::Vector(Scalar::U32, 3), &counts)
 }
 
-fn flatten(lowerer: &mut Lowerer, position: Value, sides: Value) -> Flow {
-    let index = lowerer.compute([position, sides], |[at, sides]| {
+fn flatten(lowerer: &mut Lowerer, position: Value, sides: Value) -> Value {
+    lowerer.compute([position, sides], |[at, sides]| {
         (at.part(2) * sides.part(1) + at.part(1)) * sides.part(0) + at.part(0)
-    });
+    })
+}
+
+/// Padding beside a row must not be given the start of the next one.
+fn index(lowerer: &mut Lowerer) -> Flow {
+    let mut index = flatten(lowerer, lowerer.position.global, lowerer.position.range);
+    if let Some(is_in_range) = lowerer.is_in_range() {
+        index = lowerer.compute([index, lowerer.position.range, is_in_range], |[index, range, is_in_range]| {
+            is_in_range.select(index, index.call(GlslStd450::UMax, &[range.part(0) * range.part(1) * range.part(2)]))
+        });
+    }
     Ok(lowerer.scalar(index))
 }
 

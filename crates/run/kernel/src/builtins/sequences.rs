@@ -3,6 +3,7 @@
 use std::{array, slice};
 
 use scoria_ir::Value;
+use scoria_ir::eval::Scalar;
 
 use super::Callee;
 use crate::lower::{Flow, Items, Lowerer, Place, Span, Val, compare};
@@ -42,9 +43,17 @@ methods! { Sequences, Reference, l;
     };
     swap(all: Place, first: Val, second: Val) => {
         let places = [l.index(all.clone(), first)?, l.index(all, second)?];
-        let [first, second] = places.each_ref().map(|place| l.load(place));
-        l.store(&places[0], second);
-        l.store(&places[1], first);
+        exchange(l, &places);
+        Ok(Val::UNIT)
+    };
+    reverse(all: Place) => {
+        let length = l.length(&all);
+        let half = l.compute([length], |[length]| length / 2);
+        l.count_to(half, |l, index| {
+            let mirror = l.compute([length, index], |[length, index]| length - index - 1);
+            let places = [index, mirror].map(|index| l.element(all.clone(), index, None));
+            exchange(l, &places);
+        });
         Ok(Val::UNIT)
     };
     fill(all: Place, value: Value) => {
@@ -100,12 +109,22 @@ methods! { Iterators, Value, l;
     zip(first: Items, second: Items) => Ok(Val::Items(l.zipped(first, second)));
     enumerate(items: Items) => Ok(Val::Items(items.enumerated()));
     copied | cloned (items: Items) => Ok(Val::Items(items.copied()));
+    len(items: Items) => {
+        let count = l.count(&items);
+        Ok(Val::Data(l.compute([count], |[count]| count.to(Scalar::U32)), Ty::USIZE))
+    };
     contains(range: Val, value: Value) => contains(l, &range, value);
 }
 
 typed_methods! { Iterators, Value, l -> ty;
     sum(items: Items) => fold(l, &items, ty, Operator::Add, -0.0);
     product(items: Items) => fold(l, &items, ty, Operator::Multiply, 1.0);
+}
+
+fn exchange(lowerer: &mut Lowerer, places: &[Place; 2]) {
+    let [first, second] = places.each_ref().map(|place| lowerer.load(place));
+    lowerer.store(&places[0], second);
+    lowerer.store(&places[1], first);
 }
 
 fn contains(lowerer: &mut Lowerer, range: &Val, value: Value) -> Flow {

@@ -192,7 +192,9 @@ impl Lowerer {
         }
         let (place, value) = (self.memory(spot)?, early.map_or_else(|| self.operand(value), Ok)?);
         self.set_site(site);
-        let old = (self.load(&place), place.ty.clone());
+        // What padding may not write it need not read, which could be a race.
+        let writable = self.writable(place.clone());
+        let old = (self.load(&writable), place.ty.clone());
         let (new, _) = self.binary(operator, old, value);
         self.store(&place, new);
         Ok(Val::UNIT)

@@ -224,14 +224,21 @@ impl Lowerer {
         })
     }
 
+    /// The same place, but in a buffer only for invocations that are in the range.
+    pub(super) fn writable(&mut self, mut place: Place) -> Place {
+        for target in &mut place.targets {
+            target.guard = self.both(target.guard, self.checks.is_in_range.filter(|_| self.is_in_buffer(target)));
+        }
+        place
+    }
+
     pub(crate) fn store(&mut self, place: &Place, value: Value) {
-        for target in &place.targets {
+        for target in &self.writable(place.clone()).targets {
             self.cooperation.note_access(target.variable);
             if self.tables.values().any(|&table| table == target.variable) {
                 self.table_write = Some(self.site);
             }
-            let guard = self.both(target.guard, self.checks.is_in_range.filter(|_| self.is_in_buffer(target)));
-            self.when(guard, |this| {
+            self.when(target.guard, |this| {
                 let pointer = this.pointer(target);
                 this.store_parts(pointer, value);
             });

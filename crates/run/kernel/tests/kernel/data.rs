@@ -32,6 +32,10 @@ impl Counter {
         self.count + self.last.0 as usize
     }
 
+    fn choose<'a>(&self, both: &'a [u32; 2]) -> &'a u32 {
+        &both[self.is_on as usize]
+    }
+
     fn spent(mut self) -> Self {
         self.count = 0;
         self
@@ -49,7 +53,16 @@ impl<T: Number> Pair<T> {
     }
 }
 
+impl Default for Counter {
+    fn default() -> Self {
+        Self::new(7)
+    }
+}
+
 fn structs(device: &Device) {
+    agree!(device, 0..2, |x: u32| -> [u32; 3] {
+        [Counter::default().count as u32, Default::default(), *Counter::new(x as usize).choose(&[x + 5, 9])]
+    });
     agree!(device, 0..4, |x: u32| -> [u32; 5] {
         let mut counter = Counter::new(x as usize);
         counter.bump(10).bump(100).last.1.1 += 2.0;

@@ -12,6 +12,7 @@ on_each_device!(
     shared_sizes_at_launch,
     shared_shapes_at_launch,
     padding,
+    padding_beside_rows,
     padding_helps_in_loops,
     barriers_order_buffers,
     atomics,
@@ -185,6 +186,19 @@ fn padding(device: &Device) {
     let (mut out, mut count) = ([9; 12], 0);
     reverse::launch(device, 11, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14], &mut out, &mut count).unwrap();
     assert_eq!((out, count), ([8, 7, 6, 5, 4, 3, 2, 1, 100, 100, 114, 9], 11));
+}
+
+fn padding_beside_rows(device: &Device) {
+    #[kernel(workgroup = [4, 4])]
+    fn add_total(at: Invocation, input: &[u32], out: &mut [u32]) {
+        let (total, [x, y, _]) = (shared::<Atomic<u32>>(), at.global());
+        total.fetch_add(input[at.index()]);
+        at.barrier();
+        out[y * 3 + x] += total.load();
+    }
+    let mut out = [100; 6];
+    add_total::launch(device, [3, 2], &[1, 2, 3, 4, 5, 6], &mut out).unwrap();
+    assert_eq!(out, [121; 6]);
 }
 
 fn barriers_order_buffers(device: &Device) {

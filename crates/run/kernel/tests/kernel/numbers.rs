@@ -28,7 +28,7 @@ on_each_device!(
 macro_rules! integers {
     ($($name:ident: $ty:ident),*) => {$(fn $name(device: &Device) {
         let edges = [0, 1, 2, 7, 33, 100, $ty::MAX, $ty::MAX / 3, $ty::MIN, $ty::MIN + 1, (0 as $ty).wrapping_sub(1), (0 as $ty).wrapping_sub(7)];
-        agree!(device, pairs(&edges), |[a, b]: [$ty; 2]| -> [$ty; 30] {
+        agree!(device, pairs(&edges), |[a, b]: [$ty; 2]| -> [$ty; 33] {
             let (divisor, bits) = (if b == 0 { 3 } else { b }, b as u32 % $ty::BITS);
             let tame = if divisor == !0 && a == $ty::MIN { 1 } else { divisor };
             let order = (a < b) as u8 + 2 * (a <= b) as u8 + 4 * (a > b) as u8 + 8 * (a >= b) as u8 + 16 * (a != b) as u8;
@@ -41,6 +41,7 @@ macro_rules! integers {
                 (a.count_ones() + b.count_zeros() / 2) as $ty, a.leading_zeros() as $ty, a.trailing_zeros() as $ty,
                 a.rotate_left(b as u32), a.rotate_right(bits), a.reverse_bits(), a.swap_bytes(),
                 (a as i8 as u64 >> 3 ^ a as u16 as u64 ^ (a as i64 >> 20) as u64) as $ty, a as f32 as $ty,
+                a.saturating_mul(b), a.overflowing_mul(b).1 as $ty, a.max(0).isqrt(),
             ]
         });
     })*};
@@ -62,7 +63,7 @@ fn idioms_that_drivers_find(device: &Device) {
 }
 
 fn signs(device: &Device) {
-    agree!(device, [-100, -1, 0, 1, 6, 64, 100, i32::MAX], |x: i32| -> [u32; 8] {
+    agree!(device, [-100, -1, 0, 1, 6, 64, 100, i32::MAX], |x: i32| -> [u32; 9] {
         let n = x.unsigned_abs();
         [
             (-x).cast_unsigned() ^ x.abs() as u32,
@@ -73,6 +74,7 @@ fn signs(device: &Device) {
             n.max(1).ilog2(),
             n.is_multiple_of(0) as u32 + 2 * n.is_multiple_of(4) as u32,
             ((x > 0) < (x > 5)) as u32 + 2 * ((x > 0) ^ (x > 5)) as u32,
+            (x > 5).max(x < 0) as u32 + 2 * std::cmp::min(x > 0, x < 9) as u32 + 4 * (x > 0).clamp(x < 0, true) as u32,
         ]
     });
 }

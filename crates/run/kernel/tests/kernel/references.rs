@@ -27,6 +27,7 @@ fn slices(device: &Device) {
         let (front, back) = all.split_at_mut(9);
         back[..=1].copy_from_slice(&front[x as usize..x as usize + 2]);
         front[7..].fill(x);
+        front[x as usize..(1..7).len()].reverse();
         let mut rest: &[u32] = front;
         while !rest.is_empty() {
             back[2] = back[2] * 2 + rest[0];
