@@ -27,7 +27,7 @@ enum Task {
     Metal(optimized::Args),
     /// Compare the validator with spirv-val on modules with one operand changed.
     Mutate(mutate::Args),
-    /// Compare the executor with the Vulkan driver, operation by operation.
+    /// Compare the executor with a Vulkan or OpenCL driver, operation by operation.
     Operations(optimized::Args),
     /// Measure how time and memory grow with a shader's size.
     Scale(optimized::Args),

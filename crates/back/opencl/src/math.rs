@@ -39,7 +39,7 @@ fn extended_function(function: GlslStd450) -> Option<&'static str> {
         F::Sin | F::Cos | F::Tan | F::Asin | F::Acos | F::Atan | F::Atan2 => "",
         F::Sinh | F::Cosh | F::Tanh | F::Asinh | F::Acosh | F::Atanh => "",
         F::Pow | F::Exp | F::Log | F::Exp2 | F::Log2 | F::Sqrt => "",
-        F::Length | F::Distance | F::Cross | F::Normalize => "",
+        F::Length | F::Distance | F::Cross => "",
         _ => return None,
     })
 }

@@ -1,4 +1,4 @@
-//! `cargo xtask operations`: the executor against the Vulkan driver, one operation at a time.
+//! `cargo xtask operations`: the executor against a Vulkan or OpenCL driver, one operation at a time.
 //!
 //! The executor and the optimizer share an evaluator, so only an outside opinion can check it. Each
 //! family in `families.txt` becomes one shader for each of its types, and each of its lines is
@@ -24,6 +24,34 @@ pub(crate) struct Args {
     /// Only the families with this in their name.
     #[arg(long, default_value = "")]
     only: String,
+    /// Translate to OpenCL C, and run that in place of Vulkan.
+    #[arg(long)]
+    opencl: bool,
+}
+
+enum Peer {
+    Vulkan(Box<Driver>),
+    OpenCl(scoria_opencl::Device),
+}
+
+impl Peer {
+    /// Gives what it lacks, if it cannot run the shader.
+    fn dispatch(&self, words: &[u32], resources: &mut Resources) -> Result<Option<String>> {
+        let device = match self {
+            Self::Vulkan(driver) => return driver.dispatch(words, WORKGROUPS, resources).map(|_| None),
+            Self::OpenCl(device) => device,
+        };
+        let translation = scoria_opencl::Guarded::new(load(words).map_err(|error| anyhow!(error))?, None);
+        match translation.map(|translation| translation.dispatch(device, WORKGROUPS, resources)) {
+            Err(refusal) => Ok(Some(refusal.message)),
+            Ok(Err(scoria_opencl::Error::Unsupported(what))) => Ok(Some(what)),
+            Ok(outcome) => Ok(outcome.map(|_| None)?),
+        }
+    }
+
+    fn subgroup_size(&self) -> u32 {
+        if let Self::Vulkan(driver) = self { driver.subgroup_size } else { Settings::default().subgroup_size }
+    }
 }
 
 struct Family<'a> {
@@ -81,14 +109,21 @@ impl Family<'_> {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let (driver, mut compared, mut differing) = (Driver::new()?, 0, 0);
+    let peer =
+        if args.opencl { Peer::OpenCl(scoria_opencl::Device::new()?) } else { Peer::Vulkan(Driver::new()?.into()) };
+    let (mut compared, mut differing) = (0, 0);
     for family in Family::all()?.iter().filter(|family| family.name.contains(&args.only)) {
         for ty in &family.types {
             let words = crate::compile_compute(&family.shader(ty)?, Optimization::None)
                 .with_context(|| format!("{} {ty}", family.name))?;
             for sampler in inputs::samplers(family.name.contains("sampling")) {
-                let differences =
-                    compare(&driver, family, ty, &words, sampler).with_context(|| format!("{} {ty}", family.name))?;
+                let given = inputs::resources(ty, family.expressions().count() * INVOCATIONS, sampler);
+                let (mut theirs, about) = (given.clone(), || format!("{} {ty}", family.name));
+                if let Some(lacking) = peer.dispatch(&words, &mut theirs).with_context(about)? {
+                    println!("{} is set aside: {lacking}", about());
+                    break;
+                }
+                let differences = compare(&peer, family, ty, &words, sampler, [&given, &theirs]).with_context(about)?;
                 differences.iter().for_each(|how| println!("{} {ty}: {how}", family.name));
                 (compared, differing) = (compared + family.expressions().count(), differing + differences.len());
             }
@@ -100,17 +135,22 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 /// The checked and the unchecked executor take different paths, so both are compared.
-fn compare(driver: &Driver, family: &Family<'_>, ty: &str, words: &[u32], sampler: Sampler) -> Result<Vec<String>> {
-    let given = inputs::resources(ty, family.expressions().count() * INVOCATIONS, sampler);
-    let (module, mut theirs) = (load(words).map_err(|error| anyhow!(error))?, given.clone());
-    driver.dispatch(words, WORKGROUPS, &mut theirs)?;
+fn compare(
+    peer: &Peer,
+    family: &Family<'_>,
+    ty: &str,
+    words: &[u32],
+    sampler: Sampler,
+    [given, theirs]: [&Resources; 2],
+) -> Result<Vec<String>> {
+    let module = load(words).map_err(|error| anyhow!(error))?;
     let mut differences = Vec::new();
     for is_checked in [false, true] {
         let (settings, mut ours) =
-            (Settings { is_checked, subgroup_size: driver.subgroup_size, ..Settings::default() }, given.clone());
+            (Settings { is_checked, subgroup_size: peer.subgroup_size(), ..Settings::default() }, given.clone());
         let report = scoria_cpu::dispatch(&module, &settings, WORKGROUPS, &mut ours)?;
         differences.extend(report.findings.iter().map(ToString::to_string));
-        let (ours, theirs) = (results(&ours), results(&theirs));
+        let (ours, theirs) = (results(&ours), results(theirs));
         for ((mark, text), (ours, theirs)) in
             family.expressions().zip(ours.chunks(4 * INVOCATIONS).zip(theirs.chunks(4 * INVOCATIONS)))
         {

@@ -64,6 +64,7 @@ fn extended(function: GlslStd450) -> Option<Rule> {
         F::SSign => |_, _, args| args[0].call(F::SClamp, &[args[0].like(-1), args[0].like(1)]),
         F::FindILsb => |formula, ty, args| as_type(formula, ty, highest_bit(args[0] & (args[0].like(0) - args[0]))),
         F::FindSMsb => |formula, ty, args| as_type(formula, ty, highest_bit(args[0] ^ args[0] >> (width(args[0]) - 1))),
+        F::Normalize => |_, _, args| args[0] * dot(args[0], args[0]).call(F::InverseSqrt, &[]),
         F::FaceForward => |_, _, args| dot(args[2], args[1]).less(0).select(args[0], -args[0]),
         F::Reflect => |_, _, args| args[0] - args[1] * (dot(args[1], args[0]) * 2),
         F::Refract => |_, _, args| {

@@ -57,9 +57,8 @@ fn telling_operands(module: &Module, inst: Value) -> impl Iterator<Item = (usize
         (Op::ShiftLeftLogical, _) => position == 1 && module.as_bits(operand) == Some(8),
         (Op::IMul, Some(16)) => module.as_bits(operand) == Some(256),
         (Op::Select, _) => is_limit(module, operand),
-        (Op::IAdd | Op::ISub, Some(64)) => {
-            matches!(module.glsl_inst(operand), Some(GlslStd450::UMin | GlslStd450::UMax))
-        }
+        (Op::ISub, Some(64)) => position == 1,
+        (Op::IAdd, Some(64)) => module[operand].op == Op::Select || module.glsl_inst(operand) == Some(GlslStd450::UMin),
         _ => false,
     };
     module.value_operands(inst).enumerate().filter(is_telling)

@@ -57,8 +57,8 @@ fn idioms_that_drivers_find(device: &Device) {
     });
     agree!(device, pairs(&[0, 1, 2, 33, 100, u64::MAX, u64::MAX / 3]), |[a, b]: [u64; 2]| -> [u64; 8] {
         let (floored, power) = (if a < b { 0 } else { a - b }, a.wrapping_pow(b as u32 % 64));
-        let (difference, has_borrowed) = a.overflowing_sub(b);
-        [difference, a.saturating_add(b), floored, a.abs_diff(b), has_borrowed as u64, power, b.max(a) - a, a / (b | 1)]
+        let ((difference, has_borrowed), excess) = (a.overflowing_sub(b), if a > b { a } else { b } - b);
+        [difference, a.saturating_add(b), floored, a.abs_diff(b), has_borrowed as u64, power, b.max(a) - a, excess]
     });
 }
 
