@@ -10,12 +10,37 @@ use crate::printer::Printer;
 use crate::types::ELEMENTS;
 use crate::unsupported;
 
-/// How an initializer writes vectors of three. They have the size of four, but in constant memory NVIDIA's compiler
-/// leaves the gap out, and then reads with it.
+/// How an initializer is written. All but the first are for another member of a union, with the same layout.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Triples {
+enum Form {
     Plain,
+    /// With four lanes for three. They have the same size, but in constant memory NVIDIA's compiler leaves the gap out,
+    /// and then reads with it.
     Padded,
+    /// The same, with integers for floats, since no constant expression makes a given NaN.
+    Bits,
+}
+
+impl Form {
+    fn of(module: &Module, constant: Value) -> Self {
+        match has_special_float(module, constant) {
+            true => Self::Bits,
+            false if has_triples(module, module[constant].ty) => Self::Padded,
+            false => Self::Plain,
+        }
+    }
+
+    fn scalar(self, scalar: Scalar) -> Scalar {
+        match (self, scalar) {
+            (Self::Bits, Scalar::F16 | Scalar::F32) => Scalar::U32,
+            (Self::Bits, Scalar::F64) => Scalar::U64,
+            _ => scalar,
+        }
+    }
+
+    fn lanes(self, count: u32) -> u32 {
+        if self == Self::Plain { count } else { count.next_power_of_two() }
+    }
 }
 
 impl Printer<'_> {
@@ -64,26 +89,29 @@ impl Printer<'_> {
     }
 
     pub(crate) fn zero(&mut self, ty: Type) -> Result<Expr> {
-        let zero = self.zero_initializer(ty, Triples::Plain)?;
+        let zero = self.zero_initializer(ty, Form::Plain)?;
         if self.module.lanes(ty).is_some() { Ok(zero) } else { self.cast(&zero, ty) }
     }
 
     /// C fills in the parts after the first.
-    fn zero_initializer(&mut self, ty: Type, triples: Triples) -> Result<Expr> {
+    fn zero_initializer(&mut self, ty: Type, form: Form) -> Result<Expr> {
         if let Some(scalar) = self.module.as_scalar(ty) {
-            return self.literal(scalar, 0);
+            return self.literal(form.scalar(scalar), 0);
         }
-        let first = self.module.part_type(ty, 0).map(|part| self.zero_initializer(part, triples)).transpose()?;
-        self.join(ty, Vec::from_iter(first), triples)
+        let first = self.module.part_type(ty, 0).map(|part| self.zero_initializer(part, form)).transpose()?;
+        self.join(ty, Vec::from_iter(first), form)
     }
 
     /// A constant in the form that C takes outside functions, where it can name no other.
-    fn initializer(&mut self, constant: Value, triples: Triples) -> Result<Expr> {
+    fn initializer(&mut self, constant: Value, form: Form) -> Result<Expr> {
         let (module, ty) = (self.module, self.module[constant].ty);
         let mut parts: Vec<Value> = module.value_operands(constant).collect();
         match (module[constant].op, module.as_scalar(ty).zip(module.as_bits(constant))) {
-            (_, Some((scalar, bits))) => return self.literal(scalar, bits),
-            (Op::ConstantNull | Op::Undef, _) => return self.zero_initializer(ty, triples),
+            (_, Some((Scalar::F16, bits))) => {
+                return self.literal(form.scalar(Scalar::F32), Scalar::F32.encode(Scalar::F16.decode(bits)));
+            }
+            (_, Some((scalar, bits))) => return self.literal(form.scalar(scalar), bits),
+            (Op::ConstantNull | Op::Undef, _) => return self.zero_initializer(ty, form),
             (Op::ConstantComposite, _) if module.lanes(ty).and(module.splat_bits(constant)).is_some() => {
                 parts.truncate(1)
             }
@@ -91,15 +119,15 @@ impl Printer<'_> {
             (Op::ConstantCompositeReplicateEXT, _) => parts = parts.repeat(listed_count(module, ty)?),
             (op, _) => return Err(unsupported(format_args!("a constant that {op} makes"))),
         }
-        let parts = parts.into_iter().map(|part| self.initializer(part, triples)).collect::<Result<Vec<Expr>>>()?;
-        self.join(ty, parts, triples)
+        let parts = parts.into_iter().map(|part| self.initializer(part, form)).collect::<Result<Vec<Expr>>>()?;
+        self.join(ty, parts, form)
     }
 
-    fn join(&mut self, ty: Type, mut parts: Vec<Expr>, triples: Triples) -> Result<Expr> {
+    fn join(&mut self, ty: Type, mut parts: Vec<Expr>, form: Form) -> Result<Expr> {
         match self.module.lanes(ty) {
-            Some((scalar, 3)) if triples == Triples::Padded => {
-                parts.resize(4, parts[0].clone());
-                Ok(Expr::call("", &parts).prefix(&format!("({})", self.lanes_name(scalar, 4)?)))
+            Some((_, count)) if form != Form::Plain => {
+                parts.resize(form.lanes(count) as usize, parts[0].clone());
+                Ok(Expr::call("", &parts).prefix(&format!("({})", self.padded_type(ty, form)?)))
             }
             Some(_) => self.construct(ty, &parts),
             None => Ok(self.braces(ty, &parts)),
@@ -110,7 +138,7 @@ impl Printer<'_> {
     pub(crate) fn constant(&mut self, value: Value) -> Result<Expr> {
         let (module, ty) = (self.module, self.module[value].ty);
         if module.lanes(ty).is_some() {
-            return self.initializer(value, Triples::Plain);
+            return self.initializer(value, Form::Plain);
         }
         if matches!(module[value].op, Op::ConstantNull | Op::Undef) {
             return self.zero(ty);
@@ -123,14 +151,14 @@ impl Printer<'_> {
 
     /// Declares a constant with the name and the type of `named`.
     pub(crate) fn declare_constant(&mut self, named: Value, contents: Value) -> Result<()> {
-        let ty = self.module[contents].ty;
-        if !has_triples(self.module, ty) {
-            let (declaration, initializer) = (self.declaration(named)?, self.initializer(contents, Triples::Plain)?);
+        let (ty, form) = (self.module[contents].ty, Form::of(self.module, contents));
+        if form == Form::Plain {
+            let (declaration, initializer) = (self.declaration(named)?, self.initializer(contents, Form::Plain)?);
             self.declarations.add(&format!("constant {declaration} = {initializer};"));
             return Ok(());
         }
-        let (padded, plain, name) = (self.padded_type(ty)?, self.type_name(ty)?, self.names.value(named));
-        let initializer = self.initializer(contents, Triples::Padded)?;
+        let (padded, plain, name) = (self.padded_type(ty, form)?, self.type_name(ty)?, self.names.value(named));
+        let initializer = self.initializer(contents, form)?;
         self.declarations
             .add(&format!("constant union {{ {padded} padded; {plain} value; }} {name} = {{ {initializer} }};"));
         self.padded_constants.insert(named);
@@ -143,18 +171,19 @@ impl Printer<'_> {
         if self.padded_constants.contains(&named) { name.member("value") } else { name }
     }
 
-    /// One with the same layout, whose vectors have four lanes for three.
-    fn padded_type(&mut self, ty: Type) -> Result<String> {
+    /// The type that an initializer of this form has.
+    fn padded_type(&mut self, ty: Type, form: Form) -> Result<String> {
         let module = self.module;
         let members = match (module.lanes(ty), module.struct_data(ty), module.part_type(ty, 0)) {
-            _ if !has_triples(module, ty) => return self.type_name(ty),
-            (Some((scalar, _)), ..) => return self.lanes_name(scalar, 4),
+            (Some((scalar, count)), ..) => return self.lanes_name(form.scalar(scalar), form.lanes(count)),
+            (_, Some(data), _) if data.members.is_empty() => return self.type_name(ty),
             (_, Some(data), _) => {
-                let member = |(at, member): (u32, &Member)| Ok(format!("{} _{at}; ", self.padded_type(member.ty)?));
+                let member =
+                    |(at, member): (u32, &Member)| Ok(format!("{} _{at}; ", self.padded_type(member.ty, form)?));
                 (0..).zip(&data.members).map(member).collect::<Result<String>>()?
             }
             (.., part) => {
-                format!("{} {ELEMENTS}[{}]; ", self.padded_type(part.unwrap_or(ty))?, listed_count(module, ty)?)
+                format!("{} {ELEMENTS}[{}]; ", self.padded_type(part.unwrap_or(ty), form)?, listed_count(module, ty)?)
             }
         };
         Ok(format!("struct {{ {members}}}"))
@@ -166,5 +195,12 @@ fn has_triples(module: &Module, ty: Type) -> bool {
         (Some((_, count)), _) => count == 3,
         (_, Some(data)) => data.members.iter().any(|member| has_triples(module, member.ty)),
         _ => module.part_type(ty, 0).is_some_and(|part| has_triples(module, part)),
+    }
+}
+
+fn has_special_float(module: &Module, constant: Value) -> bool {
+    match module.as_scalar(module[constant].ty).zip(module.as_bits(constant)) {
+        Some((scalar, bits)) => scalar.is_float() && !scalar.decode(bits).is_finite(),
+        None => module.value_operands(constant).any(|part| has_special_float(module, part)),
     }
 }

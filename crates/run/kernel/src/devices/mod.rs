@@ -54,7 +54,8 @@ impl FromStr for DeviceKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let row = NAMES.iter().find(|row| row.1.eq_ignore_ascii_case(name.trim()));
+        let name = name.trim();
+        let row = NAMES.iter().find(|row| row.1.eq_ignore_ascii_case(name));
         let known = || NAMES.map(|row| row.1).join(", ");
         row.map(|row| row.0).ok_or_else(|| error!(NoDevice, "`{name}` is not a kind of device: those are {}", known()))
     }

@@ -1,6 +1,6 @@
 //! Structs, tuples, vectors and arrays, in variables, in constants and in buffers.
 
-use scoria_kernel::{Data, Device, Element, Number, Vec2, Vec3, Vec4, device, vec2, vec3, vec4};
+use scoria_kernel::{Data, Device, Element, Number, Vec2, Vec3, Vec4, device, f16, vec2, vec3, vec4};
 
 on_each_device!(structs, layouts, vectors, constants, private_arrays, comparisons);
 
@@ -132,7 +132,14 @@ static WEIGHTS: [Pair<f64>; 2] = [Pair(0.5, 0.25), Pair(8.0, 16.0)];
 const CORNERS: [(Vec3, u8); 3] = [(vec3(1.0, 2.0, 3.0), 4), (vec3(5.0, 6.0, 7.0), 8), (Vec3::splat(9.0), 10)];
 const START: Counter = Counter { count: 4, is_on: true, last: (9, Pair(1.0, 2.0)) };
 
+const LIMITS: [(Vec3, f64, f16); 2] =
+    [(vec3(f32::INFINITY, 1.5, f32::NAN), f64::NEG_INFINITY, f16::INFINITY), (Vec3::ZERO, 0.25, f16::ONE)];
+
 fn constants(device: &Device) {
+    agree!(device, 0..2, |x: u32| -> [f32; 5] {
+        let (vector, double, half) = LIMITS[x as usize];
+        [vector.x, vector.y, vector.z, double as f32, half.to_f32()]
+    });
     agree!(device, 0..12, |x: u32| -> [i32; 6] {
         let (i, mut copy) = (x as usize, CUBE);
         copy[1][i % 3] = [0; 2];

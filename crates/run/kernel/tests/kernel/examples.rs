@@ -9,7 +9,7 @@ mod histogram;
 #[path = "../../examples/mandelbrot.rs"]
 mod mandelbrot;
 #[path = "../../examples/matmul.rs"]
-mod matmul;
+pub(crate) mod matmul;
 #[path = "../../examples/nbody.rs"]
 mod nbody;
 #[path = "../../examples/reduction.rs"]

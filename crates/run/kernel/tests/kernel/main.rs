@@ -6,6 +6,8 @@
 mod support;
 
 mod arguments;
+#[cfg(target_os = "linux")]
+mod choice;
 mod control;
 mod data;
 mod examples;
