@@ -46,7 +46,7 @@ pub fn reader(input: &[u8]) {
     if module.validate(options.target).is_ok() {
         optimize_and_translate(&module, options);
     } else {
-        translate(&module);
+        _ = module.with_ir(drop);
     }
 }
 

@@ -30,6 +30,9 @@ impl Target {
     pub const VULKAN_1_4: Self = Self::of(TargetEnv::Vulkan1_4);
     /// OpenGL 4.5 with `GL_ARB_gl_spirv`, or 4.6, with SPIR-V 1.0. Only GLSL is compiled for it.
     pub const OPENGL_4_5: Self = Self::of(TargetEnv::OpenGl4_5);
+    /// SPIR-V's own rules, for any version.
+    #[doc(hidden)]
+    pub const ANY: Self = Self::of(TargetEnv::Universal1_6);
 
     pub(crate) fn is_opengl(self) -> bool {
         self.env == TargetEnv::OpenGl4_5

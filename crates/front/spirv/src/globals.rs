@@ -10,6 +10,9 @@ use smallvec::SmallVec;
 
 use crate::{Def, Read, Reader, fault, word, words_from};
 
+/// Of a long vector. Passes list a vector's components.
+const MOST_COMPONENTS: u32 = 1 << 16;
+
 impl Reader<'_> {
     /// `all` is every instruction outside functions, for looking ahead.
     pub(crate) fn read_global(&mut self, inst: &Instruction<'_>, all: &[Instruction<'_>]) -> Read<()> {
@@ -134,6 +137,9 @@ impl Reader<'_> {
             Op::TypeInt => scalar(Scalar::int(word(inst, 1)?, word(inst, 2)? != 0))?,
             Op::TypeFloat => {
                 scalar(Scalar::from_float_type(word(inst, 1)?, inst.words.get(2).copied().map(FPEncoding)))?
+            }
+            Op::TypeVector | Op::TypeMatrix if !(2..=MOST_COMPONENTS).contains(&word(inst, 2)?) => {
+                return Err(fault(inst, format_args!("it must have from 2 to the limit of {MOST_COMPONENTS} parts")));
             }
             Op::TypeVector => TypeKind::Vector { element: self.type_at(inst, 1)?, count: word(inst, 2)? },
             Op::TypeMatrix => TypeKind::Matrix { column: self.type_at(inst, 1)?, count: word(inst, 2)? },

@@ -50,7 +50,8 @@ impl Reader<'_> {
     pub(crate) fn read_operands(&mut self, inst: &Instruction<'_>, info: &OpInfo, operands: &mut Operands) -> Read<()> {
         let words = words_from(inst, info.result_words());
         let id_count = match inst.op {
-            _ if words.len() <= info.leading_ids.into() => words.len(),
+            _ if words.len() < info.leading_ids.into() => return Err(fault(inst, "it lacks an operand")),
+            _ if words.len() == info.leading_ids.into() => words.len(),
             Op::AccessChain | Op::CompositeConstruct | Op::ConstantComposite | Op::FunctionCall => words.len(),
             Op::Variable if words.len() == 1 => 0,
             Op::CompositeExtract | Op::CompositeInsert | Op::VectorShuffle => info.leading_ids.into(),

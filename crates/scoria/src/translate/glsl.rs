@@ -1,6 +1,6 @@
 //! Translating to GLSL.
 
-use super::{check_layout, diagnostic, read, refusal};
+use super::{check_layout, diagnostic, refusal};
 use crate::{Diagnostic, Error, Module, PipelineLayout, Severity};
 
 /// The GLSL that [`Module::to_glsl`] writes.
@@ -85,7 +85,7 @@ impl Module {
             separate_shader_objects: options.separate_shader_objects,
             ..Default::default()
         };
-        let translation = scoria_glsl_writer::translate(read(self)?, &options).map_err(refusal)?;
+        let translation = self.with_ir(|module| scoria_glsl_writer::translate(module, &options))?.map_err(refusal)?;
         warnings.extend(translation.warnings.into_iter().map(|warning| diagnostic(Severity::Warning, warning)));
         let binding = |scoria_glsl_writer::Binding { name, descriptor, sampler, slot }| GlslBinding {
             name,

@@ -1,6 +1,6 @@
 //! Translating to HLSL.
 
-use super::{check_layout, diagnostic, read, refusal};
+use super::{check_layout, diagnostic, refusal};
 use crate::{Diagnostic, Error, Module, PipelineLayout, Severity};
 
 /// The settings of [`Module::to_hlsl`]. Start from the default and change what you need.
@@ -79,7 +79,7 @@ impl Module {
             fix_clip_space,
             add_base_indices,
         };
-        let translation = scoria_hlsl_writer::translate(read(self)?, &options).map_err(refusal)?;
+        let translation = self.with_ir(|module| scoria_hlsl_writer::translate(module, &options))?.map_err(refusal)?;
         warnings.extend(translation.warnings.into_iter().map(|warning| diagnostic(Severity::Warning, warning)));
         let binding = |scoria_hlsl_writer::Binding { name, descriptor, class, register, space }| HlslBinding {
             name,

@@ -9,10 +9,23 @@ pub(crate) mod msl;
 #[cfg(feature = "to-opencl")]
 pub(crate) mod opencl;
 
-use crate::{Diagnostic, Error, Location, Module, PipelineLayout, Severity};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-fn read(module: &Module) -> Result<scoria_ir::Module, Error> {
-    scoria_spirv_reader::read(module.words()).map_err(Error::message)
+use crate::{Diagnostic, Error, Location, Module, PipelineLayout, Severity, Target};
+
+impl Module {
+    /// Gives the module's IR to a back end.
+    ///
+    /// Many modules in use break some rule that no translation depends on, so none is validated first. Back ends do rely on
+    /// operands having the right types: where one panics, the validator says what was wrong.
+    #[doc(hidden)]
+    pub fn with_ir<T>(&self, back_end: impl FnOnce(scoria_ir::Module) -> T) -> Result<T, Error> {
+        let module = scoria_spirv_reader::read(self.words()).map_err(Error::message)?;
+        catch_unwind(AssertUnwindSafe(|| back_end(module))).or_else(|panic| {
+            self.validate(Target::ANY)?;
+            resume_unwind(panic)
+        })
+    }
 }
 
 /// The pipeline checks, if there is a layout. Gives their warnings.

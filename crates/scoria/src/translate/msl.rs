@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use scoria_interface::DescriptorType;
 
-use super::{check_layout, diagnostic, read, refusal};
+use super::{check_layout, diagnostic, refusal};
 use crate::{Diagnostic, Error, Module, PipelineLayout, Severity};
 
 /// The system that Metal source is for. The two gained features in different versions of MSL.
@@ -166,7 +166,8 @@ impl Module {
             return Err(Error::message("the version of MSL must be from 1.2 to 3.2"));
         }
         let mut warnings = check_layout(self, options.layout.as_ref(), options.entry_point.as_deref())?;
-        let translation = scoria_msl::translate(read(self)?, &options.for_back_end()?).map_err(refusal)?;
+        let settings = options.for_back_end()?;
+        let translation = self.with_ir(|module| scoria_msl::translate(module, &settings))?.map_err(refusal)?;
         warnings.extend(translation.warnings.into_iter().map(|warning| diagnostic(Severity::Warning, warning)));
         Ok(Msl {
             source: translation.source,

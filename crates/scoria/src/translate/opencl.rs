@@ -2,7 +2,7 @@
 
 use scoria_opencl_writer::{Accesses, Argument, ArgumentKind};
 
-use super::{check_layout, diagnostic, read, refusal};
+use super::{check_layout, diagnostic, refusal};
 use crate::{Diagnostic, Error, Module, PipelineLayout, Severity};
 
 /// The settings of [`Module::to_opencl`]. Start from the default and change what you need.
@@ -73,8 +73,9 @@ impl Module {
     pub fn to_opencl(&self, options: &ToOpenClOptions) -> Result<OpenCl, Error> {
         let entry_point = options.entry_point.as_deref();
         let mut warnings = check_layout(self, options.layout.as_ref(), entry_point)?;
-        let translation =
-            scoria_opencl_writer::translate(read(self)?, entry_point, Accesses::Trusted).map_err(refusal)?;
+        let translation = self
+            .with_ir(|module| scoria_opencl_writer::translate(module, entry_point, Accesses::Trusted))?
+            .map_err(refusal)?;
         warnings.extend(translation.warnings.into_iter().map(|warning| diagnostic(Severity::Warning, warning)));
         Ok(OpenCl {
             source: translation.source,

@@ -80,3 +80,31 @@ fn a_closed_pipe_is_one_plain_line() {
     assert_eq!(output.status.code(), Some(1));
     assert_eq!(stderr(&output), "error: cannot write to standard output: Broken pipe (os error 32)\n");
 }
+
+#[test]
+fn a_module_that_a_back_end_cannot_follow_gets_the_validators_error() {
+    let text = r#"OpCapability Shader
+        %glsl = OpExtInstImport "GLSL.std.450"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main"
+        OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid
+        %float = OpTypeFloat 32
+        %pointer = OpTypePointer Function %float
+        %signature = OpTypeFunction %void
+        %main = OpFunction %void None %signature
+        %start = OpLabel
+        %result = OpVariable %pointer Function
+        %inverse = OpExtInst %float %glsl !34
+        OpStore %result %inverse
+        OpReturn
+        OpFunctionEnd"#;
+    let module = scoria::Module::assemble(&scoria::Source::new("a.spvasm", text), None).unwrap();
+    let (file, fault) = (tempfile::NamedTempFile::new().unwrap(), module.validate(scoria::Target::ANY).unwrap_err());
+    fs::write(&file, module.to_bytes()).unwrap();
+    let ended = Command::new(SCORIA).args(["spirv-cross", "--hlsl"]).arg(file.path()).output().unwrap();
+    assert_eq!(
+        (ended.status.code(), stderr(&ended)),
+        (Some(1), format!("error: {}\n", fault.diagnostics()[0].message))
+    );
+}

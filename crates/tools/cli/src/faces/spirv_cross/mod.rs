@@ -11,7 +11,7 @@ use scoria_text::shading;
 
 use super::Args;
 use super::spirv_tools::{Parsed, parse, read_module, run_tool};
-use crate::failure::Outcome;
+use crate::failure::{Outcome, first_message};
 use crate::io;
 
 const HELP: &str = "\
@@ -90,15 +90,26 @@ pub(super) fn run(args: Args) -> Outcome {
         if reflect {
             return io::write(&output, &reflection::json(&words)?);
         }
-        let mut module = scoria_spirv_reader::read(&words).map_err(|error| error.to_string())?;
-        renamings.iter().for_each(|renaming| rename(&mut module, renaming));
-        let source = match target {
-            Target::Glsl => glsl.translate(module, common)?,
-            Target::Hlsl => hlsl.translate(module, common)?,
-            Target::Metal => metal.translate(module, common)?,
-        };
-        io::write(&output, source.as_bytes())
+        let binary = scoria::Module::from_words(words).map_err(first_message)?;
+        report_panics_only_if_valid(binary.clone());
+        let source = binary.with_ir(|mut module| {
+            renamings.iter().for_each(|renaming| rename(&mut module, renaming));
+            match target {
+                Target::Glsl => glsl.translate(module, common),
+                Target::Hlsl => hlsl.translate(module, common),
+                Target::Metal => metal.translate(module, common),
+            }
+        });
+        io::write(&output, source.map_err(first_message)??.as_bytes())
     })
+}
+
+/// For an invalid module, the validator's error is all that the user needs.
+fn report_panics_only_if_valid(module: scoria::Module) {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        module.validate(scoria::Target::ANY).into_iter().for_each(|()| report(panic))
+    }));
 }
 
 fn stage(name: &str) -> Result<ExecutionModel, String> {
