@@ -43,6 +43,7 @@ impl Reader<'_> {
     }
 
     /// Adds a block's instructions, but for its phis, to the current region.
+    #[inline(never)]
     pub(crate) fn read_insts(&mut self, block: usize) -> Read<()> {
         self.move_to(LocationData::default());
         let mut operands = Operands::new();

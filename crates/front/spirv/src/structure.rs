@@ -3,6 +3,8 @@
 //! The walk follows the branches from the entry block. While a node is open, each of its joins is marked
 //! with what a branch to it means. A branch to an unmarked block has only one way in, so that block's code
 //! goes on in the same region. Phis become parameters, and their operands become arguments.
+//!
+//! Much is kept out of line, so that each level of nesting takes only the stack of its own kind of node.
 
 use rustc_hash::FxHashMap;
 use scoria_ir::{Case, Control, Item, Node, NodeKind, Region, Terminator, Values};
@@ -88,6 +90,7 @@ impl<'w> Reader<'w> {
     }
 
     /// A new parameter for each of a block's phis.
+    #[inline(never)]
     fn params_for(&mut self, block: usize) -> Read<Values> {
         let mut params = Values::new();
         for phi in self.phis(block) {
@@ -99,6 +102,7 @@ impl<'w> Reader<'w> {
     }
 
     /// What the phis of `to` receive from `from`.
+    #[inline(never)]
     fn args(&mut self, from: usize, to: usize) -> Read<Values> {
         let label = self.blocks[from].label;
         let phis = self.phis(to);
@@ -118,6 +122,7 @@ impl<'w> Reader<'w> {
         Ok(Some((to, self.args(from, to)?)))
     }
 
+    #[inline(never)]
     fn bind_phis(&mut self, block: usize, values: &Values) -> Read<()> {
         self.phis(block).zip(values).try_for_each(|(phi, &value)| self.define(&phi, word(&phi, 1)?, Def::Value(value)))
     }
@@ -209,6 +214,7 @@ impl<'w> Reader<'w> {
         Ok(self.terminate(terminator))
     }
 
+    #[inline(never)]
     fn read_conditional(&mut self, block: usize, merge: Option<usize>, control: &[u32]) -> Read<Step> {
         let inst = self.blocks[block].terminator;
         let targets = [self.block_at(&inst, word(&inst, 1)?)?, self.block_at(&inst, word(&inst, 2)?)?];
@@ -243,6 +249,7 @@ impl<'w> Reader<'w> {
         })
     }
 
+    #[inline(never)]
     fn read_loop(&mut self, header: usize, inst: &Instruction<'_>, init: Values) -> Read<Step> {
         let (merge, target) = (self.block_at(inst, word(inst, 0)?)?, self.block_at(inst, word(inst, 1)?)?);
         let (node, [body, continuing]) = self.module.new_loop();
@@ -293,6 +300,7 @@ impl<'w> Reader<'w> {
         })
     }
 
+    #[inline(never)]
     fn read_switch(&mut self, header: usize, merge: Option<usize>, control: &[u32]) -> Read<Step> {
         let inst = self.blocks[header].terminator;
         let selector = self.value_at(&inst, 0)?;
@@ -348,6 +356,7 @@ impl<'w> Reader<'w> {
 }
 
 /// The cases with each just before the one that it falls to, if there is such an order.
+#[inline(never)]
 fn in_fallthrough_order(cases: Vec<Case>, falls_to: &[Option<usize>]) -> Option<Vec<Case>> {
     let mut is_fallen_into = vec![false; cases.len()];
     falls_to.iter().flatten().for_each(|&next| is_fallen_into[next] = true);
