@@ -54,6 +54,10 @@ pub fn layout(input: &[u8]) {
     _ = scoria::PipelineLayout::parse(&Source::new("input", input)).map_err(|error| error.to_string());
 }
 
+pub fn manifest(input: &[u8]) {
+    _ = scoria_build::check_manifest(&Source::new("input", input)).map_err(|error| error.to_string());
+}
+
 fn optimize_and_translate(module: &Module, mut options: Options) {
     translate(module);
     (options.optimization, options.validate) = (Optimization::Speed, false);

@@ -28,6 +28,7 @@ mod scan;
 mod sources;
 
 pub use batch::{Batches, Farm, work};
+pub use manifest::check_manifest;
 pub use recipe::{Job, Kind, Message, Product, Recipe, Refusal, Setting, Settings, Toolchain};
 pub use report::{Event, Finding, Slow, Step, Summary, diagnostic_json};
 pub use run::{Built, Config, Inputs, build};

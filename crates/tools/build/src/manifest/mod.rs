@@ -141,7 +141,7 @@ pub(crate) fn plan(
     let mut shaders = Vec::new();
     let mut repeats = FxHashMap::default();
     for entry in &manifest.entries {
-        let (macros, method, finder) = (planner.macros(entry)?, planner.method(entry)?, planner.finder(entry));
+        let (macros, method, finder) = (macros(entry, &text)?, planner.method(entry)?, planner.finder(entry));
         for source in planner.sources(entry, &output, globs)? {
             let name = entry.name.clone().unwrap_or_else(|| free_name(&source, &mut repeats, &mut stems));
             let digest = Digest::of_value(&(&source, &macros, method.digest, &entry.include));
@@ -150,6 +150,16 @@ pub(crate) fn plan(
         }
     }
     Ok(Plan { output, format: manifest.format, shaders, sources: sources.clone() })
+}
+
+/// Finds the faults of a manifest that need no other file to find.
+pub fn check_manifest(text: &Source) -> Result<(), Error> {
+    parse::parse(text)?.entries.iter().try_for_each(|entry| macros(entry, text).map(drop))
+}
+
+fn macros(entry: &Entry, text: &Source) -> Result<Macros, Error> {
+    Macros::new(entry.defines.clone(), entry.switches.clone(), entry.skip.clone())
+        .map_err(|(key, message)| entry.error(text, Some(key), message))
 }
 
 /// The source's path, with a number after it from its second use on.
@@ -201,11 +211,6 @@ impl Planner<'_> {
         let mut seen = FxHashSet::default();
         names.retain(|name| seen.insert(name.clone()));
         Ok(names)
-    }
-
-    fn macros(&self, entry: &Entry) -> Result<Macros, Error> {
-        Macros::new(entry.defines.clone(), entry.switches.clone(), entry.skip.clone())
-            .map_err(|(key, message)| entry.error(self.text, Some(key), message))
     }
 
     fn method(&mut self, entry: &Entry) -> Result<Arc<Method>, Error> {
