@@ -1,7 +1,7 @@
 //! Removes the global variables and specialization constants that nothing uses, and trims each entry
 //! point's interface to what it uses. Unused types, constants and functions are never written anyway.
 
-use scoria_ir::{Decor, Effect, Function, Item, Module, Operand, Table, Type, TypeKind, Value};
+use scoria_ir::{Decor, Effect, Flags, Function, Item, Module, Operand, Table, Type, TypeKind, Value};
 use scoria_spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use crate::Options;
@@ -130,14 +130,25 @@ impl Marks<'_> {
     #[inline]
     fn visit_inst(&mut self, inst: Value) {
         let module = self.module;
-        let is_debug = module[inst].op != Op::Load && module.debug_inst(inst).is_some();
-        self.has_weak_uses |= is_debug && module.effect(inst) == Effect::Weak;
         self.mark(module[inst].ty.into());
-        self.mark_decorations(module.decorations(inst));
+        if module[inst].flags.has(Flags::DECORATED) {
+            self.mark_decorations(module.decorations(inst));
+        }
+        if module.debug_inst(inst).is_some() {
+            return self.visit_debug_inst(inst);
+        }
+        module.operands(inst).iter().for_each(|&operand| self.mark(operand));
+    }
+
+    /// It keeps no variable or function alive.
+    #[cold]
+    fn visit_debug_inst(&mut self, inst: Value) {
+        let module = self.module;
+        self.has_weak_uses |= module.effect(inst) == Effect::Weak;
         for &operand in module.operands(inst) {
             match operand {
-                Operand::Value(variable) if is_debug && module[variable].op == Op::Variable => {}
-                Operand::Function(_) if is_debug => {}
+                Operand::Value(variable) if module[variable].op == Op::Variable => {}
+                Operand::Function(_) => {}
                 _ => self.mark(operand),
             }
         }

@@ -278,8 +278,8 @@ impl Promoter<'_> {
         let mut terminator = std::mem::take(&mut self.module[region].terminator);
         terminator.map_values(|used| self.substitution.get(used));
         let open = std::mem::take(&mut self.open);
-        if let Some(threads) =
-            terminator.target().and_then(|target| open.iter().rfind(|threads| threads.node == target))
+        if let Some(target) = terminator.target()
+            && let Some(threads) = open.iter().rfind(|threads| threads.node == target)
         {
             match &mut terminator {
                 Terminator::Break(_, args) => args.extend(self.values(&threads.outer)),
@@ -309,8 +309,11 @@ impl Promoter<'_> {
             }
         }
         let regions = regions_of(self.module, node);
+        if stored.is_empty() {
+            return regions.into_iter().for_each(|region| self.region(region));
+        }
         let mut is_fallen_into = SmallVec::<[bool; 8]>::from_elem(false, regions.len() + 1);
-        if let (NodeKind::Switch { .. }, false) = (&self.module[node].kind, stored.is_empty()) {
+        if let NodeKind::Switch { .. } = self.module[node].kind {
             for (index, &case) in regions.iter().enumerate() {
                 let falls = |region: Region| matches!(self.module[region].terminator, Terminator::Fallthrough(to, _) if to == node);
                 self.module.walk_regions(case, &mut |region| is_fallen_into[index + 1] |= falls(region));

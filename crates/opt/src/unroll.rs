@@ -163,15 +163,14 @@ impl Loop {
             arg.and_then(|arg| self.evaluate(module, arg, round, passed, depth))
         } else if module.effect(value) == Effect::Pure && module.lanes(ty).is_some_and(|(scalar, _)| !scalar.is_float())
         {
-            let operands = Operands::from_slice(module.operands(value));
-            let known = operands.iter().map(|&operand| match operand {
-                Operand::Value(used) => self.evaluate(module, used, round, passed, depth).map(Operand::Value),
-                other => Some(other),
-            });
-            let known: smallvec::SmallVec<[Option<Operand>; 4]> = known.collect();
+            let mut operands = Operands::from_slice(module.operands(value));
+            for operand in &mut operands {
+                if let Operand::Value(used) = operand {
+                    *used = self.evaluate(module, *used, round, passed, depth).unwrap_or(*used);
+                }
+            }
             let decisive = matches!(op, Op::LogicalAnd | Op::LogicalOr).then(|| module.const_bool(op == Op::LogicalOr));
-            let decided = decisive.filter(|&decisive| known.contains(&Some(decisive.into())));
-            decided.or_else(|| module.fold(op, ty, &known.into_iter().collect::<Option<Operands>>()?))
+            decisive.filter(|&decisive| operands.contains(&decisive.into())).or_else(|| module.fold(op, ty, &operands))
         } else {
             None
         };

@@ -36,8 +36,8 @@ impl Source {
     /// Nearly every binary format has a zero byte in its header, or starts with a byte that is no character.
     #[doc(hidden)]
     pub fn require_text(&self) -> Result<(), Error> {
-        let is_binary =
-            self.text().bytes().take(256).any(|byte| byte == 0) || self.text().starts_with(char::REPLACEMENT_CHARACTER);
+        let start = &self.text().as_bytes()[..self.text().len().min(256)];
+        let is_binary = start.contains(&0) || self.text().starts_with(char::REPLACEMENT_CHARACTER);
         if is_binary { Err(self.error("this is binary data, not source text").into()) } else { Ok(()) }
     }
 }

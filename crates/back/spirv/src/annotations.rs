@@ -48,6 +48,10 @@ impl Writer<'_> {
                 [_] => [Op::Decorate, Op::DecorateString, Op::DecorateId],
                 _ => [Op::MemberDecorate, Op::MemberDecorateString, Op::MemberDecorateIdEXT],
             };
+            if let [Operand::Literal(word)] = decor.operands[..] {
+                self.annotations.push_parts(plain, target, &[decor.kind.0, word]);
+                continue;
+            }
             let mut op = plain;
             let mut words = Words::from_slice(&[decor.kind.0]);
             for &operand in &decor.operands {

@@ -24,7 +24,7 @@ impl Writer<'_> {
     /// The memory model, the entry points and their modes.
     pub(crate) fn entry_points(&mut self) -> Section {
         let module = self.module;
-        let mut section = Section::default();
+        let mut section = Section::with_capacity(64);
         section.push(Op::MemoryModel, &[module.addressing_model.0, module.memory_model.0]);
         for entry in &module.entry_points {
             let head = [entry.model.0, self.function_id(entry.function)];

@@ -38,7 +38,8 @@ impl Section {
         self.push_parts(op, operands, &[]);
     }
 
-    #[inline]
+    /// Inlined, since the lengths of the parts are mostly constants.
+    #[inline(always)]
     pub(crate) fn push_parts(&mut self, op: Op, first: &[u32], rest: &[u32]) {
         let start = self.begin(op);
         self.words.extend_from_slice(first);

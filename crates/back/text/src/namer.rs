@@ -24,6 +24,10 @@ impl Namer {
         Self::new(self.is_reserved)
     }
 
+    pub(crate) fn make_room(&mut self, names: usize) {
+        self.taken.reserve(names);
+    }
+
     pub fn reserve(&mut self, name: &str) {
         self.taken.insert(name.into());
     }

@@ -21,7 +21,9 @@ impl<'m> Names<'m> {
     pub fn new(module: &'m Module, is_reserved: fn(&str) -> bool) -> Self {
         let (functions, structs, members, in_function) = Default::default();
         let values = Table::filled(None, module.value_count());
-        Self { module, namer: Namer::new(is_reserved), values, functions, structs, members, in_function }
+        let mut namer = Namer::new(is_reserved);
+        namer.make_room(module.value_count() / 4);
+        Self { module, namer, values, functions, structs, members, in_function }
     }
 
     fn hint(&self, name: Option<Name>) -> &'m str {
@@ -82,6 +84,7 @@ impl<'m> Names<'m> {
         if !self.members.contains_key(&ty) {
             let module = self.module;
             let mut scope = self.namer.sibling();
+            scope.make_room(module.part_count(ty).unwrap_or(0) as usize);
             for member in module.struct_data(ty).into_iter().flat_map(|data| &data.members) {
                 let inner = module.strip_arrays(module.pointee(member.ty).unwrap_or(member.ty));
                 if module.struct_data(inner).is_some() {

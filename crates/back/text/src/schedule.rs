@@ -294,7 +294,7 @@ impl<'a> Walk<'a> {
 
     fn locals_named(&self, inst: Value) -> impl Iterator<Item = Value> + use<'a> {
         let module = self.module;
-        module.value_operands(inst).map(|operand| root_of(module, operand)).filter(|&root| is_local(module, root))
+        module.value_operands(inst).map(|operand| module.chain_root(operand)).filter(|&root| is_local(module, root))
     }
 }
 
@@ -330,7 +330,7 @@ enum Memory {
 impl Memory {
     fn of(module: &Module, inst: Value, effect: Effect) -> Self {
         let is_plain = module[inst].op == Op::Store || module[inst].op == Op::Load && effect == Effect::Reads;
-        let Some(root) = module.arg(inst, 0).filter(|_| is_plain).map(|pointer| root_of(module, pointer)) else {
+        let Some(root) = module.arg(inst, 0).filter(|_| is_plain).map(|pointer| module.chain_root(pointer)) else {
             return Self::Other;
         };
         let TypeKind::Pointer { class, pointee, .. } = module[module[root].ty] else { return Self::Other };
@@ -349,16 +349,6 @@ impl Memory {
             _ => Self::Other,
         }
     }
-}
-
-/// The variable or other pointer that a chain starts from.
-pub(crate) fn root_of(module: &Module, mut pointer: Value) -> Value {
-    while matches!(module[pointer].op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
-        && let Some(base) = module.arg(pointer, 0)
-    {
-        pointer = base;
-    }
-    pointer
 }
 
 pub(crate) fn is_local(module: &Module, value: Value) -> bool {

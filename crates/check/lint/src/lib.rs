@@ -7,8 +7,7 @@
 mod uniformity;
 mod unset;
 
-use scoria_ir::{Location, Module, Value};
-use scoria_spirv::Op;
+use scoria_ir::Location;
 
 pub use uniformity::divergent_operations;
 pub use unset::unset_reads;
@@ -19,14 +18,4 @@ pub struct Warning {
     pub location: Option<Location>,
     /// A remark on another place.
     pub cause: Option<(&'static str, Location)>,
-}
-
-/// The variable or parameter that a pointer leads into.
-fn root(module: &Module, mut pointer: Value) -> Value {
-    while let (Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject, Some(base)) =
-        (module[pointer].op, module.arg(pointer, 0))
-    {
-        pointer = base;
-    }
-    pointer
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use scoria_ir::{Decor, EntryPoint, Item, Location, Module, Node, NodeKind, Region, Table, Terminator, Value};
 use scoria_spirv::{BuiltIn, Class, Decoration, ExecutionModel, GroupOperation, Op, Scope, StorageClass};
 
-use crate::{Warning, root};
+use crate::Warning;
 
 /// Each round carries what it has learnt round the loops once more. Stopping early only loses warnings.
 const MOST_ROUNDS: usize = 16;
@@ -189,7 +189,7 @@ impl Walk<'_> {
     fn inst(&mut self, inst: Value, divergence: Option<Divergence>) {
         let module = self.module;
         let from_operands = module.value_operands(inst).any(|operand| self.varies[operand]);
-        match (module[inst].op, module.arg(inst, 0).map(|pointer| root(module, pointer))) {
+        match (module[inst].op, module.arg(inst, 0).map(|pointer| module.chain_root(pointer))) {
             (Op::Store, Some(variable)) => {
                 let class = module.pointer_class(module[variable].ty);
                 let is_own =

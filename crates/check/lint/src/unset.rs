@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use scoria_ir::{Effect, Function, Item, Module, Node, NodeKind, Region, Terminator, Value};
 use scoria_spirv::Op;
 
-use crate::{Warning, root};
+use crate::Warning;
 
 /// The reads of named locals that some path reaches without a write, each variable's first. It needs unoptimized code.
 pub fn unset_reads(module: &Module) -> Vec<Warning> {
@@ -132,7 +132,7 @@ impl Walk<'_> {
     fn inst(&mut self, inst: Value, set: &mut Set) {
         let module = self.module;
         if let (Op::Load, Some(pointer)) = (module[inst].op, module.arg(inst, 0)) {
-            let variable = root(module, pointer);
+            let variable = module.chain_root(pointer);
             let is_unset = self.bits.get(&variable).is_some_and(|bit| set[bit / 64] >> (bit % 64) & 1 == 0);
             self.reads.extend((is_unset && !self.merged.contains(&inst)).then_some((variable, inst)));
         }
@@ -142,7 +142,7 @@ impl Walk<'_> {
     fn write(&mut self, inst: Value, set: &mut Set) {
         let module = self.module;
         for pointer in module.value_operands(inst).filter(|_| module.effect(inst) == Effect::Writes) {
-            let variable = root(module, pointer);
+            let variable = module.chain_root(pointer);
             if let Some(bit) = self.bits.get(&variable) {
                 set[bit / 64] |= 1 << (bit % 64);
                 self.written.insert(variable);

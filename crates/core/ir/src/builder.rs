@@ -31,6 +31,9 @@ use crate::{
     Values,
 };
 
+/// Few regions that have any items stop at the four that a vector starts with.
+const TYPICAL_ITEMS: usize = 16;
+
 /// A module and a place in it where code is added. It dereferences to the module.
 ///
 /// Every region starts with the terminator that falling off its end means in C, so a front end calls
@@ -65,7 +68,7 @@ impl Builder {
 
     /// Lends a module to a builder for a while.
     pub fn edit<T>(module: &mut Module, edit: impl FnOnce(&mut Self) -> T) -> T {
-        let mut builder = Self::new(std::mem::replace(module, Module::new(module.version)));
+        let mut builder = Self::new(std::mem::replace(module, Module::hollow(module.version)));
         let result = edit(&mut builder);
         *module = builder.module;
         result
@@ -156,14 +159,18 @@ impl Builder {
 
     fn inst_with(&mut self, op: Op, ty: Type, first: &[Operand], args: &[Value]) -> Value {
         let mut operands = Operands::from_slice(first);
-        operands.extend(args.iter().map(|&arg| Operand::Value(arg)));
+        args.iter().for_each(|&arg| operands.push(arg.into()));
         self.inst(op, ty, &operands)
     }
 
     #[inline]
     fn push(&mut self, item: Item) {
         if let Some(region) = self.cursor.region {
-            self.module[region].items.push(item);
+            let items = &mut self.module[region].items;
+            if items.len() == items.capacity() {
+                items.reserve(TYPICAL_ITEMS);
+            }
+            items.push(item);
         }
     }
 

@@ -3,18 +3,15 @@
 //! A constant has one spelling, so that equal constants are the same value: a null scalar, vector or
 //! matrix is spelled out, and only larger or opaque types keep `ConstantNull`.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
 use scoria_spirv::Op;
 
 use crate::eval::Scalar;
-use crate::{Flags, Module, Operand, Operands, Type, TypeKind, Value};
+use crate::{Flags, InstHash, Module, Operand, Operands, Type, TypeKind, Value};
 
 impl Module {
     /// The one global value with this definition. It is written only if something uses it.
     pub fn intern_global(&mut self, op: Op, ty: Type, operands: &[Operand]) -> Value {
-        let hash = hash_of(op, ty, operands);
+        let hash = InstHash::new(op, ty, operands);
         if let Some(known) = self.find_interned(hash, op, ty, operands) {
             return known;
         }
@@ -27,22 +24,22 @@ impl Module {
         };
         let value = self.new_inst(op, ty, operands);
         self[value].flags = if is_known { Flags::GLOBAL | Flags::CONSTANT } else { Flags::GLOBAL };
-        self.constant_ids.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
+        self.constant_ids.insert_unique(hash.wide(), (hash, value), |&(hash, _)| hash.wide());
         value
     }
 
     #[inline]
-    fn find_interned(&self, hash: u32, op: Op, ty: Type, operands: &[Operand]) -> Option<Value> {
-        let same = |&(known_hash, known): &(u32, Value)| {
+    fn find_interned(&self, hash: InstHash, op: Op, ty: Type, operands: &[Operand]) -> Option<Value> {
+        let same = |&(known_hash, known): &(InstHash, Value)| {
             known_hash == hash && self[known].op == op && self[known].ty == ty && self.operands(known) == operands
         };
-        self.constant_ids.find(widen(hash), same).map(|&(_, known)| known)
+        self.constant_ids.find(hash.wide(), same).map(|&(_, known)| known)
     }
 
     /// Whether `value` came from [`Module::intern_global`], and so must never be changed in place.
     pub fn is_interned(&self, value: Value) -> bool {
         let (op, ty, operands) = (self[value].op, self[value].ty, self.operands(value));
-        self.is_global(value) && self.find_interned(hash_of(op, ty, operands), op, ty, operands) == Some(value)
+        self.is_global(value) && self.find_interned(InstHash::new(op, ty, operands), op, ty, operands) == Some(value)
     }
 
     /// The scalar constant with these bits. Bits beyond the type's width are dropped.
@@ -222,15 +219,4 @@ impl Module {
 
 fn split(bits: u64) -> [Operand; 2] {
     [Operand::Literal(bits as u32), Operand::Literal((bits >> 32) as u32)]
-}
-
-#[inline]
-fn hash_of(op: Op, ty: Type, operands: &[Operand]) -> u32 {
-    FxBuildHasher.hash_one((op, ty, operands)) as u32
-}
-
-/// The table wants varied bits at both ends of a hash.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }

@@ -199,6 +199,7 @@ impl Module {
     }
 
     /// Which debug-information instruction `inst` is.
+    #[inline]
     pub fn debug_inst(&self, inst: Value) -> Option<DebugInfo> {
         self.ext_inst(inst).filter(|&(set, _)| set != ExtSet::GLSL && self.is_debug_set(set)).map(|(_, n)| DebugInfo(n))
     }

@@ -28,6 +28,9 @@ impl Module {
     /// The constant that an instruction computes, if its value operands are all constants and it is
     /// one that the evaluator knows. It rounds to nearest and keeps denormals.
     pub fn fold(&mut self, op: Op, ty: Type, operands: &[Operand]) -> Option<Value> {
+        if let Some((scalar, bits)) = self.fold_two_scalars(op, ty, operands) {
+            return Some(self.const_scalar(scalar, bits));
+        }
         let args: Values = operands.iter().filter_map(|operand| operand.value()).collect();
         if !args.iter().all(|&arg| self.is_constant(arg)) {
             return None;
@@ -75,6 +78,12 @@ impl Module {
                 self.const_numbers(ty, &components)
             }
         }
+    }
+
+    /// Most folds are of indices and counters, which need no lists.
+    fn fold_two_scalars(&self, op: Op, ty: Type, operands: &[Operand]) -> Option<(Scalar, u64)> {
+        let &[Operand::Value(a), Operand::Value(b)] = operands else { return None };
+        Some((self.as_scalar(ty)?, eval::binary(op, self.as_scalar(self[a].ty)?, self.as_bits(a)?, self.as_bits(b)?)?))
     }
 
     /// [`Module::fold`] for an instruction whose operands are all values.

@@ -128,6 +128,10 @@ impl<K: Id, V> Table<K, V> {
         self.get(key).copied().unwrap_or_default()
     }
 
+    pub fn as_slice(&self) -> &[V] {
+        &self.entries
+    }
+
     pub fn reserve(&mut self, additional: usize) {
         self.entries.reserve(additional);
     }

@@ -1,11 +1,13 @@
 //! Instructions, their operands and their decorations.
 
+use std::hash::Hasher;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range};
 
+use rustc_hash::FxHasher;
 use scoria_spirv::{Decoration, Op};
 use smallvec::SmallVec;
 
-use crate::{ExtSet, Function, Location, Name, Type, Value};
+use crate::{ExtSet, Function, Id, Location, Name, Type, Value};
 
 /// An instruction that only its author understands, as `GL_EXT_spirv_intrinsics` makes them. Its first
 /// operand is the real opcode, and it has a result unless its type is void. No pass looks inside.
@@ -73,6 +75,36 @@ operand_from!(Value => Value, u32 => Literal, Type => Type, Function => Function
 
 /// Operands under construction.
 pub type Operands = SmallVec<[Operand; 8]>;
+
+/// The hash of an instruction, small enough to keep beside it in a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InstHash(u32);
+
+impl InstHash {
+    #[inline]
+    pub fn new(op: Op, ty: Type, operands: &[Operand]) -> Self {
+        let mut hasher = FxHasher::default();
+        hasher.write_u64((ty.index() as u64) << 16 | u64::from(op.0));
+        for &operand in operands {
+            hasher.write_usize(match operand {
+                Operand::Value(value) => value.index(),
+                // An index is its id less one, so every arm is the same code.
+                Operand::Literal(word) => (word as usize).wrapping_sub(1),
+                Operand::Type(ty) => ty.index(),
+                Operand::Function(function) => function.index(),
+                Operand::String(text) => text.index(),
+                Operand::Set(set) => set.index(),
+            });
+        }
+        Self(hasher.finish() as u32)
+    }
+
+    /// A table wants varied bits at both ends of a hash.
+    #[inline]
+    pub fn wide(self) -> u64 {
+        u64::from(self.0) << 32 | u64::from(self.0)
+    }
+}
 
 /// A run of operands in the module's pool.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

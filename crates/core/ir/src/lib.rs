@@ -49,7 +49,7 @@ pub use control::{Case, Control, Item, NodeData, NodeKind, RegionData, Terminato
 pub use effects::Effect;
 pub use fold::{Numbers, fold_core, fold_glsl};
 pub use ids::{ExtSet, Function, Id, Location, Name, Node, Region, Struct, Table, Type, Value};
-pub use inst::{Decor, Flags, Inst, OPAQUE, Operand, OperandList, Operands};
+pub use inst::{Decor, Flags, Inst, InstHash, OPAQUE, Operand, OperandList, Operands};
 pub use module::{EntryPoint, FunctionData, LocationData, Mode, Module, Source};
 pub use text::{ParseError, parse};
 pub use types::{ImageType, Member, StructData, TypeKind};

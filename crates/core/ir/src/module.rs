@@ -13,9 +13,13 @@ use smallvec::SmallVec;
 
 use crate::eval::Scalar;
 use crate::{
-    Decor, Effect, ExtSet, Flags, Function, Id, Inst, Location, Name, Node, NodeData, Operand, OperandList, Region,
-    RegionData, Struct, StructData, Table, Terminator, Type, TypeKind, Value,
+    Decor, Effect, ExtSet, Flags, Function, Id, Inst, InstHash, Location, Name, Node, NodeData, Operand, OperandList,
+    Region, RegionData, Struct, StructData, Table, Terminator, Type, TypeKind, Value,
 };
+
+/// A small shader stays within these, and would otherwise spend much of its time growing tables.
+const TYPICAL_TYPES: usize = 56;
+const TYPICAL_NAMES: usize = 56;
 
 /// One shader module. The arenas only grow: what nothing refers to is garbage, and is never written.
 #[derive(Clone, Debug)]
@@ -52,7 +56,7 @@ pub struct Module {
     pub(crate) type_ids: FxHashMap<TypeKind, Type>,
     pub(crate) other_type_ids: FxHashMap<(Op, Vec<Operand>), Type>,
     pub(crate) decorated_types: Vec<(Type, Vec<Decor>)>,
-    pub(crate) constant_ids: HashTable<(u32, Value)>,
+    pub(crate) constant_ids: HashTable<(InstHash, Value)>,
     name_ids: HashTable<Name>,
     value_names: FxHashMap<Value, Name>,
     decorations: FxHashMap<Value, Vec<Decor>>,
@@ -125,7 +129,28 @@ impl ExtSet {
 
 impl Module {
     pub fn new(version: Version) -> Self {
-        let mut module = Self {
+        let mut module = Self::hollow(version);
+        module.types.reserve(TYPICAL_TYPES);
+        module.type_ids.reserve(TYPICAL_TYPES / 2);
+        module.constant_ids = HashTable::with_capacity(TYPICAL_NAMES);
+        module.names.reserve(TYPICAL_NAMES);
+        module.text.reserve(TYPICAL_NAMES * 16);
+        module.name_ids = HashTable::with_capacity(TYPICAL_NAMES);
+        module.value_names.reserve(TYPICAL_NAMES / 2);
+        module.decorations.reserve(TYPICAL_NAMES / 4);
+        module.globals.reserve(TYPICAL_NAMES / 2);
+        module.types.push(TypeKind::Void);
+        for scalar in Scalar::ALL {
+            module.types.push(TypeKind::Scalar(scalar));
+        }
+        module.ext_set("GLSL.std.450");
+        module
+    }
+
+    /// Allocates nothing and lacks even the scalar types, so it can only hold the place of a module that is on loan.
+    #[inline]
+    pub(crate) fn hollow(version: Version) -> Self {
+        Self {
             version,
             capabilities: Vec::new(),
             extensions: Vec::new(),
@@ -155,13 +180,7 @@ impl Module {
             name_ids: HashTable::new(),
             value_names: FxHashMap::default(),
             decorations: FxHashMap::default(),
-        };
-        module.types.push(TypeKind::Void);
-        for scalar in Scalar::ALL {
-            module.types.push(TypeKind::Scalar(scalar));
         }
-        module.ext_set("GLSL.std.450");
-        module
     }
 
     /// Makes room for about this many instructions, so that the arenas need not move as they grow.
@@ -355,6 +374,17 @@ impl Module {
         self.ext_inst(value).filter(|&(set, _)| set == ExtSet::GLSL).map(|(_, number)| GlslStd450(number))
     }
 
+    /// The variable or other pointer that a chain of accesses and copies starts from.
+    #[inline]
+    pub fn chain_root(&self, mut pointer: Value) -> Value {
+        while matches!(self[pointer].op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
+            && let Some(base) = self.arg(pointer, 0)
+        {
+            pointer = base;
+        }
+        pointer
+    }
+
     #[inline]
     pub fn name(&self, value: Value) -> Option<Name> {
         if self[value].flags.has(Flags::NAMED) { self.value_names.get(&value).copied() } else { None }
@@ -431,6 +461,9 @@ impl Module {
 
     /// The functions that the roots reach, each after those that it calls.
     pub fn reachable_functions(&self) -> Vec<Function> {
+        if self.functions.len() == 1 {
+            return self.root_functions().take(1).collect();
+        }
         let mut seen = Table::filled(false, self.functions.len());
         let mut order = Vec::new();
         let mut stack: Vec<(Function, bool)> = self.root_functions().map(|root| (root, false)).collect();
@@ -440,7 +473,7 @@ impl Module {
                 order.push(function);
             } else if !std::mem::replace(&mut seen[function], true) {
                 stack.push((function, true));
-                let Some(body) = self[function].body.filter(|_| self.functions.len() > 1) else { continue };
+                let Some(body) = self[function].body else { continue };
                 self.walk_insts(body, &mut |inst| {
                     // Whatever can name a function may have any effect.
                     if Effect::of(self[inst].op) == Effect::Writes && self[inst].op != Op::Store {
@@ -473,6 +506,12 @@ impl Module {
         self.functions.len()
     }
 
+    /// Every instruction ever made, used or not. Scanning these is far quicker than walking functions.
+    #[inline]
+    pub fn insts(&self) -> &[Inst] {
+        self.insts.as_slice()
+    }
+
     /// Every type ever made, used or not.
     pub fn types(&self) -> impl Iterator<Item = Type> + use<> {
         (0..self.types.len()).map(Type::from_index)
@@ -480,7 +519,9 @@ impl Module {
 }
 
 fn variable_operands(class: StorageClass, initializer: Option<Value>) -> SmallVec<[Operand; 2]> {
-    std::iter::once(Operand::Literal(class.0)).chain(initializer.map(Operand::Value)).collect()
+    let mut operands = SmallVec::from_slice(&[Operand::Literal(class.0)]);
+    initializer.into_iter().for_each(|initializer| operands.push(initializer.into()));
+    operands
 }
 
 fn name_text<'a>(names: &Table<Name, (u32, u32)>, text: &'a str, name: Name) -> &'a str {

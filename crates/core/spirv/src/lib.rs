@@ -27,7 +27,7 @@ pub use module::{GENERATOR, HEADER_WORDS, Header, Instruction, Instructions, MAG
 pub use module::{bytes_from_words, push_instruction, words_from_bytes};
 pub use nesting::{MOST_TYPE_DEPTH, Nesting};
 pub use operands::{Operand, OperandError, Operands};
-pub use string::{decode_string, encode_string, string_bytes, string_word_count};
+pub use string::{decode_string, decode_string_in, encode_string, string_bytes, string_word_count};
 pub use text::{AssembleError, AssembleOptions, assemble};
 pub use text::{DisassembleError, DisassembleOptions, Disassembler, disassemble, disassemble_to_bytes};
 pub use version::{TargetEnv, UnknownTargetEnv, Version};

@@ -1,15 +1,17 @@
 //! Names and decorations, which come before their targets and are kept until those are defined.
 
 use scoria_ir::{Decor, Flags, Member, Name, StructData, Value};
-use scoria_spirv::{Instruction, Op, OperandKind, Operands, decode_string};
+use scoria_spirv::{Decoration, Instruction, Op, OperandKind, Operands, decode_string_in};
 
 use crate::{Read, Reader, fault, word, words_from};
 
-/// For each id, a linked list of the instructions that annotate it, latest first.
+/// For each id, a linked list of the instructions that annotate it.
 pub(crate) struct Annotations<'w> {
-    /// One more than an index into `links`, or zero.
-    heads: Vec<u32>,
+    /// Its first and last places. A place is one more than an index into `links`, or zero.
+    ends: Vec<(u32, u32)>,
     links: Vec<Link<'w>>,
+    /// The name that was read last.
+    text: Vec<u8>,
 }
 
 #[derive(Clone, Copy)]
@@ -21,7 +23,7 @@ struct Link<'w> {
 
 impl<'w> Annotations<'w> {
     pub(crate) fn new(bound: usize) -> Self {
-        Self { heads: vec![0; bound], links: Vec::new() }
+        Self { ends: vec![(0, 0); bound], links: Vec::with_capacity(bound.min(256)), text: Vec::with_capacity(64) }
     }
 
     /// Keeps `inst` if it is an annotation, and says whether it was.
@@ -34,7 +36,7 @@ impl<'w> Annotations<'w> {
             Op::GroupDecorate | Op::GroupMemberDecorate => {
                 let group: Vec<Link<'w>> = self.of(word(inst, 0)?).filter(|link| link.inst.op != Op::Name).collect();
                 for target in words_from(inst, 1).chunks(if inst.op == Op::GroupDecorate { 1 } else { 2 }) {
-                    group.iter().rev().try_for_each(|link| self.link(target[0], target.get(1).copied(), &link.inst))?;
+                    group.iter().try_for_each(|link| self.link(target[0], target.get(1).copied(), &link.inst))?;
                 }
             }
             Op::DecorationGroup => {}
@@ -44,21 +46,29 @@ impl<'w> Annotations<'w> {
     }
 
     fn link(&mut self, target: u32, member: Option<u32>, inst: &Instruction<'w>) -> Read<()> {
-        let head =
-            self.heads.get_mut(target as usize).ok_or_else(|| fault(inst, "its target is not below the id bound"))?;
-        self.links.push(Link { inst: *inst, member, next: *head });
-        *head = self.links.len() as u32;
+        let (first, last) =
+            self.ends.get_mut(target as usize).ok_or_else(|| fault(inst, "its target is not below the id bound"))?;
+        self.links.push(Link { inst: *inst, member, next: 0 });
+        let place = self.links.len() as u32;
+        match std::mem::replace(last, place) {
+            0 => *first = place,
+            previous => self.links[previous as usize - 1].next = place,
+        }
         Ok(())
     }
 
     #[inline]
-    fn has_any(&self, id: u32) -> bool {
-        self.heads.get(id as usize).is_some_and(|&head| head != 0)
+    fn first(&self, id: u32) -> u32 {
+        self.ends.get(id as usize).map_or(0, |&(first, _)| first)
+    }
+
+    #[inline]
+    fn at(&self, place: u32) -> Option<Link<'w>> {
+        self.links.get((place as usize).wrapping_sub(1)).copied()
     }
 
     fn of(&self, id: u32) -> impl Iterator<Item = Link<'w>> + '_ {
-        let at = |place: u32| self.links.get((place as usize).wrapping_sub(1)).copied();
-        std::iter::successors(self.heads.get(id as usize).copied().and_then(at), move |link| at(link.next))
+        std::iter::successors(self.at(self.first(id)), |link| self.at(link.next))
     }
 }
 
@@ -66,8 +76,9 @@ impl Reader<'_> {
     /// The name and decorations of `id`. Those of its members go to `members`.
     pub(crate) fn annotations_of(&mut self, id: u32, members: &mut [Member]) -> Read<(Option<Name>, Vec<Decor>)> {
         let (mut name, mut decorations) = (None, Vec::new());
-        let links: smallvec::SmallVec<[Link<'_>; 8]> = self.annotations.of(id).collect();
-        for Link { inst, member, .. } in links.into_iter().rev() {
+        let mut next = self.annotations.first(id);
+        while let Some(Link { inst, member, next: after }) = self.annotations.at(next) {
+            next = after;
             let (name, decorations) = match member.map(|index| members.get_mut(index as usize)) {
                 None => (&mut name, &mut decorations),
                 Some(Some(member)) => (&mut member.name, &mut member.decorations),
@@ -83,16 +94,23 @@ impl Reader<'_> {
     }
 
     pub(crate) fn name_at(&mut self, inst: &Instruction<'_>, index: usize) -> Name {
-        self.module.intern_name(&decode_string(words_from(inst, index)))
+        self.module.intern_name(&decode_string_in(words_from(inst, index), &mut self.annotations.text))
     }
 
     fn decor(&mut self, inst: &Instruction<'_>) -> Read<Decor> {
+        // Nearly all decorations are these.
+        if let (Op::Decorate, &[_, kind, number]) | (Op::MemberDecorate, &[_, _, kind, number]) = (inst.op, inst.words)
+            && let kind @ (Decoration::Location | Decoration::Binding | Decoration::DescriptorSet | Decoration::Offset) =
+                Decoration(kind)
+        {
+            return Ok(Decor::with(kind, number));
+        }
         let mut decor: Option<Decor> = None;
         for operand in Operands::new(inst.op, inst.words) {
             let operand = operand.map_err(|error| fault(inst, error))?;
             let first = inst.words[operand.start];
             match (&mut decor, operand.kind) {
-                (None, OperandKind::Decoration) => decor = Some(scoria_spirv::Decoration(first).into()),
+                (None, OperandKind::Decoration) => decor = Some(Decoration(first).into()),
                 (None, _) => {}
                 (Some(decor), OperandKind::LiteralString) => {
                     decor.operands.push(self.name_at(inst, operand.start).into())
@@ -107,7 +125,7 @@ impl Reader<'_> {
     /// Gives `value` the name and decorations of `id`.
     #[inline]
     pub(crate) fn annotate(&mut self, value: Value, id: u32) -> Read<()> {
-        if self.annotations.has_any(id) { self.apply_annotations(value, id) } else { Ok(()) }
+        if self.annotations.first(id) != 0 { self.apply_annotations(value, id) } else { Ok(()) }
     }
 
     fn apply_annotations(&mut self, value: Value, id: u32) -> Read<()> {

@@ -6,6 +6,9 @@ use scoria_spirv::{DebugInfo, FunctionControl, Instruction, Op};
 use crate::outline::FunctionOutline;
 use crate::{Def, Read, Reader, fault, word};
 
+/// A little under the average.
+const WORDS_PER_INSTRUCTION: usize = 4;
+
 /// Where the instruction that is being read stands.
 #[derive(Default)]
 pub(crate) struct Place {
@@ -47,6 +50,7 @@ impl Reader<'_> {
     pub(crate) fn read_insts(&mut self, block: usize) -> Read<()> {
         self.move_to(LocationData::default());
         let mut operands = Operands::new();
+        self.module[self.scopes.current()].items.reserve(self.blocks[block].body.len() / WORDS_PER_INSTRUCTION);
         for inst in self.body_of(block) {
             match inst.op {
                 Op::Phi | Op::Nop => {}

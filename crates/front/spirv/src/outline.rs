@@ -8,7 +8,6 @@ use scoria_spirv::{Instruction, Op};
 use crate::structure::Exit;
 use crate::{Def, Read, Reader, fault, malformed, word};
 
-#[derive(Default)]
 pub(crate) struct Outline<'w> {
     /// Everything outside functions but annotations.
     pub globals: Vec<Instruction<'w>>,
@@ -42,7 +41,7 @@ pub(crate) struct Block<'w> {
 
 impl<'w> Reader<'w> {
     pub(crate) fn outline(&mut self) -> Read<Outline<'w>> {
-        let mut outline = Outline::default();
+        let mut outline = Outline { globals: Vec::with_capacity(self.defs.len().min(256)), functions: Vec::new() };
         let mut instructions = self.binary.instructions().map(|inst| inst.map_err(malformed));
         while let Some(inst) = instructions.next().transpose()? {
             match inst.op {

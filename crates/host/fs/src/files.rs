@@ -71,7 +71,6 @@ impl Files {
             return Ok(known.source.clone());
         }
         self.buffer.clear();
-        self.buffer.reserve(120 << 10);
         search::read(&self.root.join(path), &mut self.buffer)?;
         let source = Source::new(&path.to_string_lossy(), &self.buffer);
 

@@ -11,7 +11,10 @@ const MAX_BYTES: u64 = 1 << 28;
 
 /// Adds a file's contents to `buffer`.
 pub fn read(path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
-    if File::open(path)?.take(MAX_BYTES + 1).read_to_end(buffer)? as u64 > MAX_BYTES {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len().min(MAX_BYTES) as usize;
+    buffer.reserve(size + 1);
+    if file.take(MAX_BYTES + 1).read_to_end(buffer)? as u64 > MAX_BYTES {
         return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
     }
     Ok(())

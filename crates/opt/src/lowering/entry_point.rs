@@ -19,7 +19,8 @@ pub fn isolate_entry_point(
         let name = name.map_or(String::new(), |name| format!(" `{name}`"));
         return Err(format!("the module has no {stage}entry point{name}"));
     };
-    module.entry_points = vec![module.entry_points.swap_remove(position)];
+    module.entry_points.swap(0, position);
+    module.entry_points.truncate(1);
     for function in module.functions() {
         module[function].decorations.retain(|decor| decor.kind != Decoration::LinkageAttributes);
     }
@@ -59,5 +60,6 @@ pub fn prepend_to_entry(module: &mut Module, add: impl FnOnce(&mut Builder)) {
         builder.begin_function(function);
         add(builder);
     });
-    module[body].items.extend(rest);
+    let added = std::mem::replace(&mut module[body].items, rest);
+    module[body].items.splice(0..0, added);
 }

@@ -23,11 +23,9 @@ pub enum Rewrite {
 /// it becomes such operations too.
 pub fn rewrite(module: &mut Module, visit: &mut dyn FnMut(&mut Builder, Value) -> Rewrite) {
     Builder::edit(module, |builder| {
-        for value in (0..builder.value_count()).map(Value::from_index) {
-            if builder[value].op == Op::SpecConstantOp {
-                rewrite_constant(builder, value, visit);
-            }
-        }
+        let constants = builder.insts().iter().enumerate().filter(|(_, inst)| inst.op == Op::SpecConstantOp);
+        let constants: Vec<Value> = constants.map(|(index, _)| Value::from_index(index)).collect();
+        constants.into_iter().for_each(|constant| rewrite_constant(builder, constant, visit));
         let mut callees = Callees { waiting: Vec::new(), is_new: Table::filled(true, builder.function_count()) };
         builder.root_functions().for_each(|root| callees.add(root));
         while let Some(function) = callees.waiting.pop() {
@@ -55,40 +53,58 @@ impl Callees {
     }
 }
 
+/// While an instruction is visited, its region holds only what the visit adds.
 fn rewrite_region(builder: &mut Builder, function: Function, region: Region, callees: &mut Callees, visit: Visit<'_>) {
-    let room = Vec::with_capacity(builder[region].items.len());
+    let items = std::mem::take(&mut builder[region].items);
+    // The new items as far as the last change, and how many of the old that covers. Most regions have no change.
+    let (mut changed, mut covered) = (Vec::new(), 0);
     builder.begin_region(function, region);
-    for item in std::mem::replace(&mut builder[region].items, room) {
+    for (position, &item) in items.iter().enumerate() {
         match item {
             Item::Node(node) => {
-                regions_of(builder, node)
-                    .into_iter()
-                    .for_each(|inner| rewrite_region(builder, function, inner, callees, visit));
+                for inner in regions_of(builder, node) {
+                    rewrite_region(builder, function, inner, callees, visit);
+                }
+                debug_assert!(builder[region].items.is_empty(), "a visit adds code only where its instruction is");
                 builder.begin_region(function, region);
             }
             Item::Inst(inst) => {
-                if let (Op::FunctionCall, &[Operand::Function(callee), ..]) = (builder[inst].op, builder.operands(inst))
+                if builder[inst].op == Op::FunctionCall
+                    && let &[Operand::Function(callee), ..] = builder.operands(inst)
                 {
                     callees.add(callee);
                 }
-                let count = builder[region].items.len();
                 builder.location = builder[inst].location;
-                match visit(builder, inst) {
-                    Rewrite::Keep => {}
-                    Rewrite::Remove => continue,
-                    Rewrite::Replace(new) if builder[region].items[count..].last() == Some(&Item::Inst(new)) => {
-                        builder[region].items.pop();
-                        let (op, operands) = (builder[new].op, Operands::from_slice(builder.operands(new)));
-                        builder.rewrite(inst, op, &operands);
-                        let decorations = builder[new].flags.decorations();
-                        builder[inst].flags |= decorations;
-                    }
-                    Rewrite::Replace(new) => builder.rewrite(inst, Op::CopyObject, &[new.into()]),
+                let outcome = visit(builder, inst);
+                if let Rewrite::Replace(new) = outcome {
+                    replace(builder, region, inst, new);
+                }
+                if outcome == Rewrite::Remove || !builder[region].items.is_empty() {
+                    changed.reserve(items.len() - covered + builder[region].items.len());
+                    changed.extend_from_slice(&items[covered..position]);
+                    changed.append(&mut builder[region].items);
+                    covered = position + usize::from(outcome == Rewrite::Remove);
                 }
             }
         }
-        builder[region].items.push(item);
     }
+    builder[region].items = if changed.is_empty() && covered == 0 {
+        items
+    } else {
+        changed.extend_from_slice(&items[covered..]);
+        changed
+    };
+}
+
+/// If `new` was the last to be added, `inst` becomes it. Otherwise it becomes a copy of it.
+fn replace(builder: &mut Builder, region: Region, inst: Value, new: Value) {
+    if builder[region].items.pop_if(|last| *last == Item::Inst(new)).is_none() {
+        return builder.rewrite(inst, Op::CopyObject, &[new.into()]);
+    }
+    let (op, operands) = (builder[new].op, Operands::from_slice(builder.operands(new)));
+    builder.rewrite(inst, op, &operands);
+    let decorations = builder[new].flags.decorations();
+    builder[inst].flags |= decorations;
 }
 
 fn rewrite_constant(builder: &mut Builder, constant: Value, visit: Visit<'_>) {

@@ -2,6 +2,7 @@
 
 use scoria_ir::{Builder, Module, Operand, Operands, TypeKind, Value, Values};
 use scoria_spirv::Op;
+use smallvec::SmallVec;
 
 use super::{Rewrite, rewrite};
 
@@ -9,6 +10,9 @@ use super::{Rewrite, rewrite};
 /// casts that undo each other go.
 pub fn tidy_constructors(module: &mut Module) {
     rewrite(module, &mut |builder, inst| {
+        if !matches!(builder[inst].op, Op::Bitcast | Op::CompositeConstruct) {
+            return Rewrite::Keep;
+        }
         let source = |value: Value| builder.arg(value, 0).filter(|_| builder[value].op == Op::Bitcast);
         if let Some(original) = source(inst).and_then(source).filter(|&it| builder[it].ty == builder[inst].ty) {
             return Rewrite::Replace(original);
@@ -22,7 +26,7 @@ pub fn tidy_constructors(module: &mut Module) {
             builder.rewrite(inst, Op::CompositeConstructReplicateEXT, &[parts[0].into()]);
             return Rewrite::Keep;
         }
-        let lanes: Vec<Option<(Value, u32)>> = parts.iter().map(|&part| lane_of(builder, part)).collect();
+        let lanes: SmallVec<[Option<(Value, u32)>; 4]> = parts.iter().map(|&part| lane_of(builder, part)).collect();
         let (mut grouped, mut position) = (Values::new(), 0);
         for run in lanes.chunk_by(|a, b| a.zip(*b).is_some_and(|(a, b)| a.0 == b.0)) {
             grouped.push(match *run {

@@ -12,14 +12,12 @@ mod memory;
 mod scopes;
 mod vector;
 
-use std::hash::BuildHasher;
-
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use rustc_hash::FxBuildHasher;
 use scoria_ir::eval::Scalar;
 use scoria_ir::{
-    Effect, Flags, Function, Item, Location, Module, Node, Operand, Operands, Region, Table, Type, TypeKind, Value,
+    Effect, Flags, Function, InstHash, Item, Location, Module, Node, Operand, Operands, Region, Table, Type, TypeKind,
+    Value,
 };
 use scoria_spirv::{Class, Op};
 
@@ -67,7 +65,7 @@ struct Simplifier<'a> {
     substitution: Substitution,
     scopes: Scopes,
     /// The instructions seen so far, with their hashes. One that is out of scope gets overwritten.
-    numbers: HashTable<(u32, Value)>,
+    numbers: HashTable<(InstHash, Value)>,
     memory: Memory,
     /// What a condition is known to be while a scope is open.
     conditions: Table<Value, Option<(Scope, bool)>>,
@@ -235,10 +233,9 @@ impl Simplifier<'_> {
         let key = |value: Value| {
             (module[value].op, module[value].ty, module[value].flags.decorations(), module.operands(value))
         };
-        let hash = FxBuildHasher.hash_one(key(inst)) as u32;
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let is_equal = |&(known_hash, known): &(u32, Value)| known_hash == hash && key(known) == key(inst);
-        match self.numbers.entry(widen(hash), is_equal, |&(hash, _)| widen(hash)) {
+        let hash = InstHash::new(module[inst].op, module[inst].ty, module.operands(inst));
+        let is_equal = |&(known_hash, known): &(InstHash, Value)| known_hash == hash && key(known) == key(inst);
+        match self.numbers.entry(hash.wide(), is_equal, |&(hash, _)| hash.wide()) {
             Entry::Vacant(entry) => _ = entry.insert((hash, inst)),
             Entry::Occupied(mut entry) => {
                 let known = entry.get().1;

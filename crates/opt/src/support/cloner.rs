@@ -38,7 +38,9 @@ impl Cloner {
     }
 
     pub(crate) fn params(&mut self, module: &mut Module, originals: &[Value]) -> Values {
-        originals.iter().map(|&original| self.inst(module, original)).collect()
+        let mut copies = Values::from_slice(originals);
+        copies.iter_mut().for_each(|param| *param = self.inst(module, *param));
+        copies
     }
 
     pub(crate) fn terminator(&self, module: &Module, original: Region) -> Terminator {
@@ -56,7 +58,7 @@ impl Cloner {
         data.kind.map_values(|used| self.get(used));
         data.results = self.params(module, &data.results);
         let mut renew = |module: &mut Module, region: &mut Region| {
-            let (params, location) = (module[*region].params.clone(), module[*region].location);
+            let (params, location) = (Values::from_slice(&module[*region].params), module[*region].location);
             *region = module.new_region(Terminator::Unreachable);
             (module[*region].params, module[*region].location) = (self.params(module, &params), location);
         };

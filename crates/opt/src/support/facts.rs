@@ -4,8 +4,6 @@ use scoria_ir::eval::Scalar;
 use scoria_ir::{Decor, Module, Table, Type, TypeKind, Value};
 use scoria_spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryAccess, Op, StorageClass};
 
-use super::is_chain;
-
 /// How the memory behind a pointer behaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -36,15 +34,6 @@ pub(crate) struct Facts {
 
 /// The variable, parameter or other pointer that `pointer` is derived from.
 #[inline]
-fn root_of(module: &Module, mut pointer: Value) -> Value {
-    while is_chain(module[pointer].op)
-        && let Some(base) = module.arg(pointer, 0)
-    {
-        pointer = base;
-    }
-    pointer
-}
-
 fn is_live(decorations: &[Decor]) -> bool {
     decorations.iter().any(|decor| match decor.kind {
         Decoration::Volatile | Decoration::Coherent => true,
@@ -137,7 +126,7 @@ impl Facts {
     /// The root of the pointer of a load or store, and how that access behaves.
     #[inline]
     pub(crate) fn access(&self, module: &Module, inst: Value) -> Option<(Value, Access)> {
-        let root = root_of(module, module.arg(inst, 0)?);
+        let root = module.chain_root(module.arg(inst, 0)?);
         let is_ordered =
             !module.memory_access(inst).without(MemoryAccess::Aligned | MemoryAccess::Nontemporal).is_empty();
         let access = match module[root].op {

@@ -17,8 +17,9 @@ pub(crate) use fuel::Fuel;
 pub(crate) use substitution::Substitution;
 pub(crate) use variables::{Usage, Variables, change_class, has_fixed_path, is_chain, is_plain_access, replace_locals};
 
-use scoria_ir::{Function, Item, Location, Module, Node, Operand, Region, Terminator, Type, Value, Values};
+use scoria_ir::{Function, Item, Location, Module, Node, NodeKind, Operand, Region, Terminator, Type, Value, Values};
 use scoria_spirv::Op;
+use smallvec::SmallVec;
 
 /// How many edges may bring values to one join. An `OpPhi` lists each in two of its 65,535 words.
 pub(crate) const MOST_EDGES: u32 = 32_000;
@@ -72,8 +73,12 @@ pub(crate) fn retain_insts(module: &mut Module, region: Region, keep: impl Fn(&M
 }
 
 /// The regions of a node, copied out so that the module can be changed while they are visited.
-pub(crate) fn regions_of(module: &Module, node: Node) -> smallvec::SmallVec<[Region; 4]> {
-    module[node].kind.regions().collect()
+pub(crate) fn regions_of(module: &Module, node: Node) -> SmallVec<[Region; 4]> {
+    match module[node].kind {
+        NodeKind::If { then: first, otherwise: second, .. }
+        | NodeKind::Loop { body: first, continuing: second, .. } => SmallVec::from_slice(&[first, second]),
+        ref kind => kind.regions().collect(),
+    }
 }
 
 /// Makes each `Continue` or `Fallthrough` of `node` in `region` leave `block` instead. Says whether there was one.

@@ -1,7 +1,5 @@
 //! The entry function: its structs of inputs and outputs, its arguments, and the variables that it declares.
 
-use std::fmt::Write;
-
 use scoria_ir::{Decor, Module, Type, TypeKind, Value};
 use scoria_spirv::{Decoration, ExecutionMode, ExecutionModel, StorageClass};
 use scoria_text::{Expr, Language, Result, held_type, print_body};
@@ -37,8 +35,8 @@ impl Printer<'_> {
         let (module, context) = (self.module, self.context);
         let inputs = self.stage_struct(&entry.name, "in", &context.inputs, code)?;
         let outputs = self.stage_struct(&entry.name, "out", &context.outputs, code)?;
-        entry.arguments.splice(0..0, inputs.map(|ty| format!("{ty} in [[stage_in]]")));
-        entry.prologue.extend(outputs.as_ref().map(|ty| format!("{ty} out = {{}}")));
+        entry.arguments.splice(0..0, inputs.map(|ty| ty + " in [[stage_in]]"));
+        entry.prologue.extend(outputs.as_ref().map(|ty| [ty, " out = {}"].concat()));
         self.declare_hoisted(&mut entry.prologue)?;
 
         let tests_early =
@@ -49,15 +47,12 @@ impl Printer<'_> {
             ExecutionModel::Fragment => "fragment",
             _ => "kernel",
         };
-        let arguments: Vec<String> = entry.arguments.iter().map(|argument| format!("\n    {argument}")).collect();
-        _ = writeln!(
-            code,
-            "{keyword} {} {}({}) {{",
-            outputs.as_deref().unwrap_or("void"),
-            entry.name,
-            arguments.join(",")
-        );
-        entry.prologue.iter().for_each(|declaration| _ = writeln!(code, "    {declaration};"));
+        code.extend([keyword, " ", outputs.as_deref().unwrap_or("void"), " ", &entry.name, "("]);
+        for (index, argument) in entry.arguments.iter().enumerate() {
+            code.extend([if index == 0 { "\n    " } else { ",\n    " }, argument]);
+        }
+        code.push_str(") {\n");
+        entry.prologue.iter().for_each(|declaration| code.extend(["    ", declaration, ";\n"]));
         code.push_str(&print_body(self, module.entry_points[0].function)?);
         code.push_str("}\n");
         Ok(())
@@ -65,7 +60,7 @@ impl Printer<'_> {
 
     fn field(&mut self, Field { variable, attribute }: &Field) -> Result<String> {
         let name = self.variable(*variable);
-        self.declarator(held_type(self.module, *variable), &format!("{name} [[{attribute}]]"))
+        self.declarator(held_type(self.module, *variable), &[name.as_str(), " [[", attribute, "]]"].concat())
     }
 
     /// Defines the struct of `holder`, unless it would be empty. From then on its members are named through that.
@@ -79,10 +74,10 @@ impl Printer<'_> {
         if fields.is_empty() {
             return Ok(None);
         }
-        let name = self.fresh_name(&format!("{function}_{holder}"));
-        _ = writeln!(code, "struct {name} {{");
+        let name = self.fresh_name(&[function, "_", holder].concat());
+        code.extend(["struct ", &name, " {\n"]);
         for field in fields {
-            _ = writeln!(code, "    {};", self.field(field)?);
+            code.extend(["    ", &self.field(field)?, ";\n"]);
             let member = Expr::atom(holder).member(self.variable(field.variable).as_str());
             self.names.set_value(field.variable, member);
         }

@@ -23,8 +23,10 @@ impl Helpers {
 
     pub(super) fn text(&self) -> String {
         let mut needed = String::new();
-        let helpers = if self.used.is_empty() { "" } else { HELPERS };
-        for (name, text) in helpers.rsplit("// helper ").filter_map(|helper| helper.split_once('\n')) {
+        if self.used.is_empty() {
+            return needed;
+        }
+        for (name, text) in HELPERS.rsplit("// helper ").filter_map(|helper| helper.split_once('\n')) {
             if self.used.iter().any(|used| used == name) || needed.contains(&format!("{name}(")) {
                 needed.insert_str(0, &format!("{}\n\n", text.trim_end()));
             }

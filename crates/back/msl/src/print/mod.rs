@@ -23,6 +23,9 @@ use crate::bind::Space;
 use crate::context::Context;
 use crate::unsupported;
 
+/// A little over the average.
+const BYTES_PER_VALUE: usize = 16;
+
 /// Gives the source, and the name of its entry function.
 pub(crate) fn print(module: &Module, context: &Context<'_>) -> Result<(String, String)> {
     let functions = module.reachable_functions();
@@ -33,7 +36,7 @@ pub(crate) fn print(module: &Module, context: &Context<'_>) -> Result<(String, S
     printer.declare_specialization_constants()?;
     let entry = printer.begin_entry(&entry_name)?;
     printer.declare_tables()?;
-    let mut code = String::new();
+    let mut code = String::with_capacity(BYTES_PER_VALUE * module.value_count());
     for &function in functions.iter().filter(|&&function| function != module.entry_points[0].function) {
         printer.function(function, &mut code).map_err(|error| error.at(module, module[function].location))?;
     }
@@ -85,7 +88,7 @@ impl<'m> Printer<'m> {
             declared_constants: FxHashSet::default(),
             pending_structs: Vec::new(),
             forward_declarations: String::new(),
-            declarations: String::new(),
+            declarations: String::with_capacity(512),
             bound: FxHashMap::default(),
             literals: FxHashMap::default(),
         }

@@ -107,10 +107,8 @@ impl<'m> Printer<'m> {
             if texture.is_depth { "depth" } else { "texture" },
             only_if(texture.is_coherent, ", memory_coherence_device"),
         );
-        Ok(format!(
-            "{kind}{shape}{samples}{layers}<{}{access}{coherence}>",
-            lanes_name(self.module, Type::scalar(texture.scalar))?
-        ))
+        let texel = lanes_name(self.module, Type::scalar(texture.scalar))?;
+        Ok([kind, shape, samples, layers, "<", texel, access, coherence, ">"].concat())
     }
 
     fn own_descriptor_type(&mut self, resource: &Resource) -> Result<String> {
@@ -159,7 +157,8 @@ impl<'m> Printer<'m> {
         match (slot.count, slot.kind) {
             (Count::One, _) if is_direct => {
                 let ty = self.bind(leader, &holder)?;
-                entry.arguments.push(format!("{ty} {name} {attribute}"));
+                entry.arguments.push([ty, name, attribute].join(" "));
+                return Ok(());
             }
             (Count::One, _) => entry.arguments.push(format!("{element} {name} {attribute}")),
             (Count::Unsized, _) => {

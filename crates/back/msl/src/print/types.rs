@@ -51,6 +51,9 @@ pub(crate) fn lanes_name(module: &Module, ty: Type) -> Result<&'static str> {
 /// Marks the array types that something is copied, passed or returned as.
 pub(super) fn arrays_of_values(module: &Module) -> Table<Type, bool> {
     let mut marks = Table::filled(false, module.type_count());
+    if !module.types().any(|ty| matches!(module[ty], TypeKind::Array { .. })) {
+        return marks;
+    }
     let is_array = |value: Value| matches!(module[module[value].ty], TypeKind::Array { .. });
     let mut mark = |value: Value| {
         let mut ty = module[value].ty;
@@ -85,7 +88,10 @@ pub(super) fn arrays_of_values(module: &Module) -> Table<Type, bool> {
 fn join(left: &str, declarator: &str) -> String {
     let (sigil, rest) = declarator.split_at(usize::from(declarator.starts_with(['*', '&'])));
     let gap = if left.is_empty() || rest.is_empty() || rest.starts_with('[') { "" } else { " " };
-    [left, sigil, gap, rest].concat()
+    // A declaration mostly goes on with an initializer.
+    let mut joined = String::with_capacity(left.len() + declarator.len() + 64);
+    joined.extend([left, sigil, gap, rest]);
+    joined
 }
 
 impl Printer<'_> {
@@ -214,7 +220,8 @@ impl Printer<'_> {
     pub(super) fn define_struct(&mut self, ty: Type) -> Result<()> {
         let (module, mut assertions) = (self.module, String::new());
         let Some(data) = module.struct_data(ty).filter(|_| !self.defined_structs.contains(&ty)) else { return Ok(()) };
-        let mut text = format!("struct {} {{\n", self.names.of_struct(ty));
+        let mut text = String::with_capacity(64 * data.members.len());
+        text.extend(["struct ", self.names.of_struct(ty), " {\n"]);
         for (index, layout) in self.members_in_order(ty) {
             let (member, name) = (&data.members[index as usize], self.names.member(ty, index).to_owned());
             if let Some(MemberLayout { offset, padding: padding @ 1.., .. }) = layout {
@@ -228,7 +235,7 @@ impl Printer<'_> {
                     self.declare(member.ty, layout.is_some_and(|it| it.placement.packs(module, member.ty)), "", &name)?
                 }
             };
-            _ = writeln!(text, "    {declaration};");
+            text.extend(["    ", &declaration, ";\n"]);
             if self.context.options.asserts_layouts && layout.is_some() {
                 self.assert_layout(ty, member, &name, &mut assertions)?;
             }
@@ -239,7 +246,7 @@ impl Printer<'_> {
             _ = writeln!(assertions, "static_assert(sizeof({}) == {}, \"\");", self.names.of_struct(ty), extent.size);
         }
         self.defined_structs.insert(ty);
-        _ = writeln!(self.declarations, "{text}}};\n{assertions}");
+        self.declarations.extend([&text, "};\n", &assertions, "\n"]);
         Ok(())
     }
 

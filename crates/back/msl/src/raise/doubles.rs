@@ -8,7 +8,7 @@ use scoria_opt::{Recipe, Step};
 use scoria_spirv::{GlslStd450, Op};
 use scoria_text::Result;
 
-use super::support::{all_values, arguments, for_each_inst, lanes_of, lower, operation_of};
+use super::support::{arguments, for_each_inst, lanes_of, lower, operation_of};
 use crate::context::Context;
 use crate::intrinsic::Intrinsics;
 use crate::unsupported;
@@ -73,7 +73,10 @@ pub(crate) fn check(module: &Module, value: Value) -> Result<()> {
 }
 
 fn has_doubles(module: &Module) -> bool {
-    all_values(module).any(|value| is_double(module, module[value].ty))
+    let scalar = Type::scalar(Scalar::F64);
+    let has_vectors =
+        module.types().any(|ty| matches!(module[ty], TypeKind::Vector { element, .. } if element == scalar));
+    module.insts().iter().any(|inst| inst.ty == scalar || has_vectors && is_double(module, inst.ty))
 }
 
 fn is_double(module: &Module, ty: Type) -> bool {

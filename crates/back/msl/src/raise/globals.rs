@@ -56,13 +56,17 @@ fn pass_to_callees(
     function: Function,
     reached: &FxHashMap<Function, Vec<Value>>,
 ) -> Result<Vec<Value>> {
-    let (mut variables, mut calls) = (Vec::new(), Vec::new());
+    let (mut variables, mut calls) = (Vec::with_capacity(64), Vec::new());
     let Some(body) = module[function].body else { return Err(unsupported("a function without a body")) };
     for_each_use(module, body, &mut |used, _| {
-        variables.extend((module[used].op == Op::Variable && module.is_global(used)).then_some(used));
+        if module[used].op == Op::Variable && module.is_global(used) {
+            variables.push(used);
+        }
     });
     module.walk_insts(body, &mut |inst| {
-        if let (Op::FunctionCall, [Operand::Function(callee), ..]) = (module[inst].op, module.operands(inst)) {
+        if module[inst].op == Op::FunctionCall
+            && let [Operand::Function(callee), ..] = module.operands(inst)
+        {
             calls.push((inst, *callee));
         }
     });

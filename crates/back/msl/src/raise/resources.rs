@@ -6,7 +6,7 @@ use scoria_opt::lowering::{bind_arguments, is_resource, origin};
 use scoria_spirv::{Decoration, Op, StorageClass};
 use scoria_text::{Error, Result};
 
-use super::support::{all_values, class, for_each_inst, for_each_use, name_of, named_variable, pointee, set_name};
+use super::support::{class, for_each_inst, for_each_use, name_of, named_variable, pointee, set_name};
 use crate::bind::{Count, Kind, Origin, Resource, Size};
 use crate::context::Context;
 use crate::{AuxiliaryBuffers, Descriptor, unsupported};
@@ -120,7 +120,7 @@ impl Auxiliary {
 /// Adds the buffers that hold other buffers' sizes and offsets. With that, every resource is known.
 pub(super) fn add_tables(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
     let (options, mut measured) = (context.options, Vec::new());
-    if all_values(module).any(|value| module[value].op == Op::ArrayLength) {
+    if module.insts().iter().any(|inst| inst.op == Op::ArrayLength) {
         for_each_inst(module, |inst| {
             measured.extend(
                 module.arg(inst, 0).filter(|_| module[inst].op == Op::ArrayLength).map(|it| origin(module, it)),

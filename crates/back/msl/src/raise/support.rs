@@ -11,7 +11,7 @@ use scoria_text::Result;
 use crate::context::Context;
 use crate::unsupported;
 
-/// Every instruction ever made. Scanning these is far quicker than walking functions.
+/// The ids of [`Module::insts`].
 pub(super) fn all_values(module: &Module) -> impl Iterator<Item = Value> + use<> {
     (0..module.value_count()).map(Value::from_index)
 }

@@ -22,7 +22,7 @@ pub fn print_body<'m>(language: &mut dyn Language<'m>, function: Function) -> Re
         module,
         function,
         locals,
-        lines: Vec::new(),
+        lines: Vec::with_capacity(module[body].items.len() / 2),
         depth: 1,
         last_counter: None,
         depths: FxHashMap::with_capacity_and_hasher(2 * module[function].locals.len(), FxBuildHasher),

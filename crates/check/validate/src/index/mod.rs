@@ -133,7 +133,7 @@ impl<'a> Module<'a> {
             features: features::Features::default(),
             imports: Vec::new(),
             modes: Vec::new(),
-            decorations: Vec::new(),
+            decorations: Vec::with_capacity(24),
             calls: Vec::new(),
             disassembler: OnceCell::new(),
         }

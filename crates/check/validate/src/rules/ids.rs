@@ -1,9 +1,11 @@
 //! What holds for the operands of every instruction: they fit the grammar, and each id is defined
 //! where it can be seen and is of a sort that the instruction can use.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 use scoria_spirv::{
-    Capability, Category, Class, DebugInfo, ExtSet, Op, OpInfo, Operands, StorageClass, string_word_count,
+    Capability, Category, Class, DebugInfo, Decoration, ExtSet, Op, OpInfo, Operands, StorageClass, string_word_count,
 };
 
 use super::availability;
@@ -22,6 +24,7 @@ pub(super) struct Use {
 pub(super) struct Ids {
     /// The opcodes whose availability has been checked.
     seen: [bool; Op::COUNT],
+    is_shader: bool,
     forward_pointers: FxHashSet<u32>,
     /// In order of function.
     uses: Vec<Use>,
@@ -32,7 +35,8 @@ pub(super) struct Ids {
 impl Ids {
     pub(super) fn new(module: &Module<'_>) -> Self {
         let last_function = vec![0; module.globals_end()];
-        Self { seen: [false; _], forward_pointers: FxHashSet::default(), uses: Vec::new(), last_function }
+        let (is_shader, uses) = (module.has(Capability::Shader), Vec::with_capacity(32));
+        Self { seen: [false; _], is_shader, forward_pointers: FxHashSet::default(), uses, last_function }
     }
 
     pub(super) fn into_uses(self) -> Vec<Use> {
@@ -47,13 +51,45 @@ impl Ids {
             self.seen[index] = true;
             availability::opcode(inst, info)?;
         }
-        let Some(count) = info.plain_ids(words.len()).or_else(|| common_form(inst.op(), words)) else {
+        let Some(ids) =
+            info.plain_ids(words.len()).map(|count| 0..count).or_else(|| self.common_form(inst.op(), words))
+        else {
             return self.walk(inst, info, flow);
         };
-        for (at, &id) in words[..count].iter().enumerate() {
+        for (at, &id) in ids.clone().zip(&words[ids]) {
             self.operand(inst, info, at, id, flow)?;
         }
         Ok(())
+    }
+
+    /// Where the ids are, in the most common instructions that have other operands too, which are sure to be allowed.
+    #[inline]
+    fn common_form(&self, op: Op, words: &[u32]) -> Option<Range<usize>> {
+        let is_common_class = |class: u32| match StorageClass(class) {
+            StorageClass::Function | StorageClass::Input | StorageClass::UniformConstant => true,
+            StorageClass::Output | StorageClass::Uniform | StorageClass::Private => self.is_shader,
+            _ => false,
+        };
+        let is_common_decoration = |kind: u32| match Decoration(kind) {
+            Decoration::Location | Decoration::Binding | Decoration::DescriptorSet | Decoration::Offset => {
+                self.is_shader
+            }
+            _ => false,
+        };
+        match (op, words) {
+            (Op::Constant, [_, ..]) | (Op::TypeInt, [_, _]) | (Op::TypeFloat, [_]) => Some(0..0),
+            (Op::SelectionMerge, [_, 0]) | (Op::TypeVector | Op::TypeMatrix, [_, _]) => Some(0..1),
+            (Op::LoopMerge, [_, _, 0]) => Some(0..2),
+            (Op::Variable, &[class]) => is_common_class(class).then_some(0..0),
+            (Op::TypePointer, &[class, _]) => is_common_class(class).then_some(1..2),
+            (Op::Decorate, &[_, kind, _]) | (Op::MemberDecorate, &[_, _, kind, _]) => {
+                is_common_decoration(kind).then_some(0..1)
+            }
+            (Op::Name, [_, name @ ..]) | (Op::MemberName, [_, _, name @ ..]) => {
+                (string_word_count(name) == Some(name.len())).then_some(0..1)
+            }
+            _ => None,
+        }
     }
 
     #[inline(never)]
@@ -203,21 +239,6 @@ impl Ids {
             *last = function;
             self.uses.push(Use { function, variable: def.index(), user: inst.index() });
         }
-    }
-}
-
-/// As [`OpInfo::plain_ids`], for the most common instructions that have other operands too.
-#[inline]
-fn common_form(op: Op, words: &[u32]) -> Option<usize> {
-    match (op, words) {
-        (Op::Constant, [_, ..]) => Some(0),
-        (Op::Variable, &[class]) if StorageClass(class) == StorageClass::Function => Some(0),
-        (Op::SelectionMerge, [_, 0]) => Some(1),
-        (Op::LoopMerge, [_, _, 0]) => Some(2),
-        (Op::Name, [_, name @ ..]) | (Op::MemberName, [_, _, name @ ..]) => {
-            (string_word_count(name) == Some(name.len())).then_some(1)
-        }
-        _ => None,
     }
 }
 

@@ -95,6 +95,8 @@ impl Survey<'_> {
         let first = info.operands().iter().position(|spec| {
             spec.kind == OperandKind::IdScope || matches!(spec.kind.category(), Category::ValueEnum | Category::BitEnum)
         });
+        // A variable's storage class is also its type's.
+        let first = first.filter(|_| op != Op::Variable);
         OpcodeRules { enumerants_from: first.map(|index| index as u8 + 1), class: Some(info.class) }
     }
 

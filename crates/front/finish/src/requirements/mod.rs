@@ -23,9 +23,9 @@ pub fn declare_requirements(module: &mut Module) {
         needs: Needs::new(module),
         opcodes: [None; Op::COUNT],
         types: Table::filled(None, module.type_count()),
-        pointees: Vec::new(),
+        pointees: Vec::with_capacity(module.type_count()),
         seen_globals: Table::filled(false, module.value_count()),
-        globals: Vec::new(),
+        globals: Vec::with_capacity(64),
         declared: Narrow::NONE,
         computed: Narrow::NONE,
     };

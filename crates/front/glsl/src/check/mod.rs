@@ -100,11 +100,11 @@ impl<'a> Checker<'a> {
         session: &'a mut Session,
     ) -> Self {
         let mut checker = Self {
+            scopes: scopes::Scopes::new(session.names.count()),
             session,
             options,
             program: Program::with_capacity(TYPICAL_EXPRESSIONS),
             language: Language::new(version, options.stage, options.client),
-            scopes: scopes::Scopes::default(),
             modes: modes::Modes::default(),
             built_ins: BuiltInState::default(),
             function: None,

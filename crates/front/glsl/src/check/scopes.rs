@@ -7,6 +7,9 @@ use scoria_source::{Diagnostic, Span, Symbol};
 use super::{Checker, Name};
 use crate::language::{Extension, Keyword, TypeName, decode_type_name, is_reserved};
 
+/// How many more symbols a table makes room for when it grows.
+const SLACK: usize = 128;
+
 /// What a token is to the grammar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Word {
@@ -37,7 +40,6 @@ struct Binding {
     span: Span,
 }
 
-#[derive(Default)]
 pub(crate) struct Scopes {
     words: Vec<Option<Word>>,
     /// For each symbol, 0 or its place in `bindings` counted from 1.
@@ -50,6 +52,18 @@ pub(crate) struct Scopes {
 }
 
 impl Scopes {
+    /// With room for a typical shader's names, beyond the `symbols` that there are so far.
+    pub(crate) fn new(symbols: usize) -> Self {
+        Self {
+            words: vec![None; symbols + SLACK],
+            meanings: vec![0; symbols + SLACK],
+            bindings: Vec::with_capacity(32),
+            undo: Vec::with_capacity(32),
+            precisions: Vec::new(),
+            marks: Vec::new(),
+        }
+    }
+
     pub(crate) fn enter(&mut self) {
         self.marks.push((self.undo.len(), self.precisions.len()));
     }
@@ -124,13 +138,13 @@ impl Scopes {
 
     /// Extensions turn names into keywords and back.
     pub(super) fn forget_words(&mut self) {
-        self.words.clear();
+        self.words.fill(None);
     }
 }
 
 fn slot<T: Default + Clone>(table: &mut Vec<T>, symbol: Symbol) -> &mut T {
     if symbol.index() >= table.len() {
-        table.resize(symbol.index() + 128, T::default());
+        table.resize(symbol.index() + SLACK, T::default());
     }
     &mut table[symbol.index()]
 }

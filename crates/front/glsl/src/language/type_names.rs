@@ -86,6 +86,10 @@ pub(crate) fn decode_type_name(name: &str) -> Option<(TypeName, Needs)> {
 }
 
 fn decode_image(name: &str) -> Option<Image> {
+    // Every new name of the user's comes this far.
+    if name.len() < "image1D".len() || !name.starts_with(['s', 't', 'i', 'u', 'a']) {
+        return None;
+    }
     [("", Scalar::F32), ("i", Scalar::I32), ("u", Scalar::U32), ("i64", Scalar::I64), ("u64", Scalar::U64)]
         .into_iter()
         .find_map(|(prefix, texel)| decode_image_of(texel, name.strip_prefix(prefix)?))

@@ -94,8 +94,10 @@ fn parse_hexadecimal_float(whole: &str, rest: &str) -> Number {
 }
 
 fn float_type(suffix: &str) -> Result<Scalar, &'static str> {
+    if matches!(suffix, "" | "f" | "F") {
+        return Ok(Scalar::F32);
+    }
     Ok(match suffix.to_ascii_lowercase().as_str() {
-        "" | "f" => Scalar::F32,
         "lf" => Scalar::F64,
         "hf" => Scalar::F16,
         "bf" => Scalar::BF16,

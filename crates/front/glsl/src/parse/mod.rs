@@ -36,7 +36,7 @@ pub(crate) fn translation_unit<'c>(
         last: Span::NONE,
         consumed: 0,
         nesting: 0,
-        stmts: Vec::new(),
+        stmts: Vec::with_capacity(64),
         constructor: None,
     };
     parser.advance();
@@ -110,12 +110,22 @@ impl Parser<'_, '_> {
         token
     }
 
-    #[inline(never)]
+    /// Gives the present token, and moves on.
+    #[inline(always)]
     fn advance(&mut self) -> Token {
-        let next = self.ahead.take().unwrap_or_else(|| self.fetch());
+        let token = self.token;
+        self.step();
+        token
+    }
+
+    #[inline(never)]
+    fn step(&mut self) {
         self.last = self.token.span;
         self.consumed += 1;
-        std::mem::replace(&mut self.token, next)
+        match self.ahead {
+            Some(ahead) => (self.token, self.ahead) = (ahead, None),
+            None => self.token = self.fetch(),
+        }
     }
 
     /// The token after the present one.
@@ -152,7 +162,12 @@ impl Parser<'_, '_> {
 
     #[inline]
     fn expect(&mut self, kind: TokenKind) -> Parsed<()> {
-        if self.eat(kind) { Ok(()) } else { Err(self.expected(&format!("`{}`", kind.spelling()))) }
+        if self.eat(kind) { Ok(()) } else { Err(self.expected_token(kind)) }
+    }
+
+    #[cold]
+    fn expected_token(&mut self, kind: TokenKind) -> Stop {
+        self.expected(&format!("`{}`", kind.spelling()))
     }
 
     fn name(&mut self) -> Parsed<Name> {

@@ -101,7 +101,7 @@ impl Parser<'_, '_> {
 
     /// The members of a struct or block, with their braces.
     pub(super) fn fields(&mut self) -> Parsed<Vec<Field>> {
-        let mut fields = Vec::with_capacity(4);
+        let mut fields = Vec::with_capacity(8);
         self.expect(TokenKind::LeftBrace)?;
         if self.at(TokenKind::RightBrace) {
             self.expected("a member");
@@ -128,10 +128,12 @@ impl Parser<'_, '_> {
         let base = self.type_specifier()?;
         loop {
             let name = self.name()?;
-            fields.push(Field { qualifiers: qualifiers.clone(), ty: self.dimensions(base)?, name });
+            let ty = self.dimensions(base)?;
             if !self.eat(TokenKind::Comma) {
+                fields.push(Field { qualifiers, ty, name });
                 return self.expect(TokenKind::Semicolon);
             }
+            fields.push(Field { qualifiers: qualifiers.clone(), ty, name });
         }
     }
 }

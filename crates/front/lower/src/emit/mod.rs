@@ -57,7 +57,7 @@ pub fn emit(program: &Program, entries: &[Entry], options: &EmitOptions, session
         types: FxHashMap::default(),
         unfinished_references: Vec::new(),
         bindings: vec![Binding::Unbound; program.variables.len()],
-        interface: Vec::new(),
+        interface: Vec::with_capacity(32),
         heaps: [None; 2],
         heap_structs: FxHashMap::default(),
         tables: FxHashMap::default(),

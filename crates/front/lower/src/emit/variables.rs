@@ -91,9 +91,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn decorations(&mut self, listed: &[Decorate], access: Access, is_shared: bool) -> Vec<Decor> {
-        let decor =
-            |&Decorate(kind, arguments)| Decor { kind, operands: self.arguments(arguments).into_iter().collect() };
+        let decor = |&Decorate(kind, arguments)| match arguments {
+            Arguments::Word(word) => Decor::with(kind, word),
+            _ => Decor { kind, operands: self.arguments(arguments)[..].into() },
+        };
         let mut decorations: Vec<Decor> = listed.iter().map(decor).collect();
+        if access == Access::NONE {
+            return decorations;
+        }
         // The Vulkan memory model says the last two on each access instead.
         let is_old_model = !self.program.vulkan_memory_model;
         let implied = [

@@ -6,7 +6,7 @@ use scoria_opt::lowering::{Formula, Rewrite};
 use scoria_spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, GlslStd450, Op, StorageClass};
 use scoria_text::Result;
 
-use super::{Leaf, leaves};
+use super::{Leaf, built_in_leaves};
 use crate::context::{Context, Field, has_mode};
 use crate::features::Feature;
 use crate::intrinsic::Intrinsics;
@@ -20,7 +20,7 @@ const COMPUTE: ExecutionModel = ExecutionModel::GLCompute;
 
 pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
     ask_for_helpers(module, context)?;
-    let mut built_ins = leaves(module, context, StorageClass::Input)?;
+    let mut built_ins = built_in_leaves(module, context, StorageClass::Input)?;
     built_ins.retain(|leaf| leaf.built_in().is_some_and(|which| which != BuiltIn::HelperInvocation));
     let is_per_sample = is_per_sample(module);
     at_start(module, |builder| {

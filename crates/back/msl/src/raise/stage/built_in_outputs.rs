@@ -6,7 +6,7 @@ use scoria_opt::lowering::Formula;
 use scoria_spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass};
 use scoria_text::Result;
 
-use super::{Leaf, leaves};
+use super::{Leaf, built_in_leaves};
 use crate::context::{Context, Field, has_mode};
 use crate::features::Feature;
 use crate::intrinsic::Intrinsics;
@@ -24,7 +24,7 @@ struct Copy {
 
 pub(in crate::raise) fn run(module: &mut Module, context: &mut Context<'_>) -> Result<()> {
     let mut copies = Vec::new();
-    for leaf in leaves(module, context, StorageClass::Output)? {
+    for leaf in built_in_leaves(module, context, StorageClass::Output)? {
         let Some(which) = leaf.built_in() else { continue };
         if matches!(which, BuiltIn::ClipDistance | BuiltIn::CullDistance) {
             distances(module, context, which, &leaf, &mut copies)?;

@@ -113,20 +113,36 @@ impl Leaf {
 }
 
 /// Those of the inputs that are used, or of all the outputs. A built-in output counts only if it is written.
-fn leaves(module: &Module, context: &Context<'_>, wanted: StorageClass) -> Result<Vec<Leaf>> {
-    let mut leaves = Vec::new();
-    for &variable in
-        module.globals.iter().filter(|&&it| module[it].op == Op::Variable && class(module, it) == Some(wanted))
-    {
+fn leaves(module: &Module, context: &Context<'_>, class: StorageClass) -> Result<Vec<Leaf>> {
+    leaves_of(module, context, class, |_| true)
+}
+
+fn built_in_leaves(module: &Module, context: &Context<'_>, class: StorageClass) -> Result<Vec<Leaf>> {
+    let may_hold_one = |variable: Value| {
+        module.lanes(pointee(module, variable)).is_none() || module.decoration(variable, Decoration::BuiltIn).is_some()
+    };
+    leaves_of(module, context, class, may_hold_one)
+}
+
+fn leaves_of(
+    module: &Module,
+    context: &Context<'_>,
+    wanted: StorageClass,
+    is_candidate: impl Fn(Value) -> bool,
+) -> Result<Vec<Leaf>> {
+    let (mut leaves, mut own) = (Vec::new(), Vec::new());
+    let is_wanted =
+        |&&it: &&Value| module[it].op == Op::Variable && class(module, it) == Some(wanted) && is_candidate(it);
+    for &variable in module.globals.iter().filter(is_wanted) {
         let is_declared = wanted == StorageClass::Output && module.entry_points[0].interface.contains(&variable);
         let is_used = context.used.lookup(variable) || is_declared && module.initializer(variable).is_some();
         if !is_used && !is_declared {
             continue;
         }
-        let (ty, name, mut own) = (pointee(module, variable), name_of(module, variable).to_owned(), Vec::new());
+        let (ty, name) = (pointee(module, variable), name_of(module, variable).to_owned());
         let whole = Leaf { variable, path: Vec::new(), ty, name, location: 0, decorations: Vec::new() };
         whole.flatten(module, context, module.decorations(variable), &mut 0, &mut own)?;
-        leaves.extend(own.into_iter().filter(|leaf| is_used || leaf.built_in().is_none()));
+        leaves.extend(own.drain(..).filter(|leaf| is_used || leaf.built_in().is_none()));
     }
     Ok(leaves)
 }
