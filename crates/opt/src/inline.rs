@@ -29,6 +29,8 @@ struct Summary {
     callers: usize,
     makes_calls: bool,
     may_halt: bool,
+    /// An extended instruction in it names another function, which must be written first. A copy could make that a cycle.
+    remarks_on_others: bool,
     /// It has a return other than the one that ends its body.
     returns_early: bool,
     returns: u32,
@@ -85,6 +87,7 @@ fn summarize(module: &Module, functions: &[Function]) -> Table<Function, Summary
                     .filter(|&callee| callee != function)
                 {
                     summaries[callee].callers += 1;
+                    own.remarks_on_others |= module[inst].op == Op::ExtInst;
                     own.size = own.size.saturating_add(summaries[callee].size);
                     (own.makes_calls, own.may_halt) = (true, own.may_halt || summaries[callee].may_halt);
                 }
@@ -215,8 +218,9 @@ impl Inliner<'_> {
         let takes_only_data = || data.params.iter().all(|&param| self.module.is_data(self.module[param].ty));
         let is_too_large =
             self.goal == Recipe::Size && summary.callers > 1 && summary.size > SMALL && takes_only_data();
-        let is_refused =
-            data.control.contains(FunctionControl::DontInline) || summary.may_halt && nesting.in_continuing;
+        let is_refused = data.control.contains(FunctionControl::DontInline)
+            || summary.remarks_on_others
+            || summary.may_halt && nesting.in_continuing;
         let fits =
             summary.size <= self.budget && nesting.depth < MOST_DEPTH && summary.returns <= MOST_EDGES && !is_too_large;
         data.body.is_some() && fits && !is_refused && !summary.is_open

@@ -1,7 +1,8 @@
 //! Functions, their straight-line instructions, and the source locations between those.
 
-use scoria_ir::{Function, Location, LocationData, OPAQUE, Operand, Type, Value};
+use scoria_ir::{ExtSet, Function, Location, LocationData, OPAQUE, Operand, Table, Type, Value};
 use scoria_spirv::{DebugInfo, Op};
+use smallvec::SmallVec;
 
 use crate::Writer;
 
@@ -19,7 +20,32 @@ pub(crate) struct Block {
 }
 
 impl Writer<'_> {
-    pub(crate) fn write_function(&mut self, function: Function) {
+    /// Writes each function that has an id, or gets one meanwhile. An extended instruction may name only a function
+    /// that has begun, so those that it names go first.
+    pub(crate) fn write_functions(&mut self) {
+        let module = self.module;
+        let may_name_functions = module.ext_sets().any(|set| set != ExtSet::GLSL);
+        let (mut is_placed, mut waiting) = (Table::filled(false, module.function_count()), SmallVec::<[_; 4]>::new());
+        let mut next = 0;
+        while let Some(&first) = self.functions.get(next) {
+            next += 1;
+            waiting.push((first, false));
+            while let Some((function, is_ready)) = waiting.pop() {
+                if is_ready {
+                    self.write_function(function);
+                } else if !std::mem::replace(&mut is_placed[function], true) {
+                    waiting.push((function, true));
+                    let Some(body) = module[function].body.filter(|_| may_name_functions) else { continue };
+                    module.walk_insts(body, &mut |inst| {
+                        let operands = module.operands(inst).iter().filter(|_| module[inst].op == Op::ExtInst);
+                        waiting.extend(operands.filter_map(|operand| Some((operand.function()?, false))));
+                    });
+                }
+            }
+        }
+    }
+
+    fn write_function(&mut self, function: Function) {
         let data = &self.module[function];
         let id = self.function_id(function);
         self.write_name(id, data.name);

@@ -55,11 +55,7 @@ pub fn write(module: &Module) -> Result<Vec<u32>, Error> {
         }
     }
     let trailing = writer.write_globals();
-    let mut written = 0;
-    while let Some(&function) = writer.functions.get(written) {
-        writer.write_function(function);
-        written += 1;
-    }
+    writer.write_functions();
     for inst in trailing {
         writer.write_trailing(inst);
     }
@@ -86,7 +82,7 @@ struct Writer<'m> {
     string_ids: Table<Name, u32>,
     set_ids: Table<ExtSet, u32>,
     signature_ids: FxHashMap<Words, u32>,
-    /// The functions that have an id, in the order in which they are written.
+    /// The functions that have an id, in the order in which they got it.
     functions: Vec<Function>,
     /// How many type declarations are waiting for their parts.
     open_types: usize,
@@ -105,12 +101,12 @@ impl<'m> Writer<'m> {
             module,
             bound: 1,
             error: None,
-            imports: Section::default(),
+            imports: Section::with_capacity(8),
             strings: Section::default(),
             names: Section::with_capacity(240),
             annotations: Section::with_capacity(240),
             globals: Section::with_capacity(1024),
-            code: Section::with_capacity(module.value_count() * 2),
+            code: Section::with_capacity(64 + module.value_count() * 4),
             value_ids: Table::filled(0, module.value_count()),
             type_ids: Table::filled(0, module.type_count()),
             undef_ids: Table::default(),

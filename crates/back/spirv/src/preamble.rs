@@ -11,7 +11,7 @@ const SOURCE_PIECE: usize = 4 * (u16::MAX as usize - 8);
 
 impl Writer<'_> {
     pub(crate) fn requirements(&self) -> Section {
-        let mut section = Section::default();
+        let mut section = Section::with_capacity(64);
         for capability in &self.module.capabilities {
             section.push(Op::Capability, &[capability.0]);
         }

@@ -80,3 +80,26 @@ fn names_parse() {
     let values = ["true", "-0x10", "4294967296", "1e3"].map(|text| text.parse::<ConstantValue>().unwrap());
     assert_eq!(values, [true.into(), (-16).into(), (1_u64 << 32).into(), 1000.0.into()]);
 }
+
+#[test]
+fn a_function_that_a_remark_names_is_written_before_the_remark() {
+    let function = |name: &str, body: &str| {
+        format!("%{name} = OpFunction %void None %fn\n%{name}_entry = OpLabel\n{body}\nOpReturn\nOpFunctionEnd\n")
+    };
+    let text = [
+        "OpCapability Shader\nOpExtension \"SPV_KHR_non_semantic_info\"\n%notes = OpExtInstImport \"NonSemantic.Notes\"
+         OpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"\nOpExecutionMode %main LocalSize 1 1 1
+         %void = OpTypeVoid\n%fn = OpTypeFunction %void\n",
+        &function("first", "%1 = OpFunctionCall %void %third"),
+        &function("second", "%2 = OpExtInst %void %notes 1 %first %second"),
+        &function("third", "%3 = OpExtInst %void %notes 1 %second"),
+        &function("fourth", "%4 = OpExtInst %void %notes 1 %fourth"),
+        &function("main", "%5 = OpFunctionCall %void %first\n%6 = OpFunctionCall %void %fourth"),
+    ];
+    let module = Module::assemble(&Source::new("a.spvasm", text.concat()), Some(Target::default())).unwrap();
+    let mut options = Options::default();
+    options.optimization = Optimization::Speed;
+    let optimized = Compiler::new(&options).optimize(&module).unwrap().module;
+    optimized.validate(Target::default()).unwrap();
+    assert!(optimized.disassemble().unwrap().matches("OpExtInst ").count() >= 3);
+}
