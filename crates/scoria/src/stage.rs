@@ -57,7 +57,7 @@ impl Stage {
     /// The usual extension of its files, without the dot.
     pub fn extension(self) -> &'static str {
         let names = NAMES[self as usize].1;
-        names.split_once(' ').map_or(names, |(first, _)| first)
+        &names[..names.bytes().position(|byte| byte == b' ').unwrap_or(names.len())]
     }
 
     fn all() -> impl Iterator<Item = Self> {

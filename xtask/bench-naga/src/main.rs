@@ -1,4 +1,7 @@
-//! Times Scoria beside naga on the shaders of a folder that naga takes, in turns. Each validates as it does by default.
+//! Times Scoria beside naga on the shaders of a folder that naga takes, in turns.
+//!
+//! Naga checks its own IR, as Scoria's front end checks source, and does not validate the SPIR-V that it writes. So the
+//! like-for-like row has that off, and the next has it on, as it is by default.
 
 use std::time::Instant;
 
@@ -36,7 +39,9 @@ impl Row {
 
 fn main() -> std::io::Result<()> {
     let folder = std::env::args().nth(1).ok_or_else(|| std::io::Error::other("give a folder of shaders"))?;
-    let (options, mut compiling, mut translating) = (Options::default(), Row::default(), Row::default());
+    let [mut compiling, mut validating, mut translating] = [(); 3].map(|()| Row::default());
+    let (validated, mut unvalidated) = (Options::default(), Options::default());
+    unvalidated.validate = false;
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
         let stage = match path.extension().and_then(|extension| extension.to_str()) {
@@ -46,14 +51,17 @@ fn main() -> std::io::Result<()> {
             _ => continue,
         };
         let (name, text) = (path.display().to_string(), std::fs::read_to_string(&path)?);
-        let compile = || Compiler::new(&options).compile(&Source::new(&name, &text));
-        compiling.compare([&|| naga_compiles(&text, stage).is_some(), &|| compile().is_ok()]);
-        let Ok(compiled) = compile() else { continue };
+        let compile = |options: &Options| Compiler::new(options).compile(&Source::new(&name, &text));
+        for (row, options) in [(&mut compiling, &unvalidated), (&mut validating, &validated)] {
+            row.compare([&|| naga_compiles(&text, stage).is_some(), &|| compile(options).is_ok()]);
+        }
+        let Ok(compiled) = compile(&validated) else { continue };
         let module = &compiled.module;
         translating.compare([&|| naga_translates(module.words()).is_some(), &|| module.to_msl(&Default::default()).is_ok()]);
     }
     println!("| Comparison | Jobs | naga | Scoria | Ratio |\n|---|---|---|---|---|");
     compiling.print("GLSL to SPIR-V");
+    validating.print("The same, and Scoria validates the SPIR-V");
     translating.print("SPIR-V to Metal");
     Ok(())
 }

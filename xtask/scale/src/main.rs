@@ -17,7 +17,7 @@ use crate::shapes::{GLSL, HLSL, SHAPES, Shape};
 const MOST_GROWTH: f64 = 15.0;
 
 /// The arguments of `scoria`, in an order in which each stage finds its input.
-const STAGES: [(&str, &str); 16] = [
+const STAGES: [(&str, &str); 17] = [
     ("GLSL", "compile in.comp -o plain.spv"),
     ("GLSL -O", "compile in.comp -O -o fast.spv"),
     ("GLSL -gVS -Os", "glslang -V -gVS -Os in.comp -o out"),
@@ -34,6 +34,7 @@ const STAGES: [(&str, &str); 16] = [
     ("to GLSL", "compile plain.spv --to glsl"),
     ("to GLSL, -O", "compile fast.spv --to glsl"),
     ("to HLSL", "compile plain.spv --to hlsl"),
+    ("to OpenCL C", "compile plain.spv --to opencl"),
 ];
 
 #[derive(Parser)]

@@ -260,12 +260,8 @@ impl<'m> Language<'m> for Printer<'m> {
         &self.schedule
     }
 
-    fn name(&mut self, value: Value) -> String {
-        self.names.value(self.schedule.variable(value)).to_string()
-    }
-
-    fn fresh_name(&mut self, hint: &str) -> String {
-        self.names.namer.name(hint)
+    fn names(&mut self) -> &mut Names<'m> {
+        &mut self.names
     }
 
     fn type_name(&mut self, ty: Type) -> Result<String> {
@@ -327,10 +323,6 @@ impl<'m> Language<'m> for Printer<'m> {
 }
 
 impl<'m> Shading<'m> for Printer<'m> {
-    fn names(&mut self) -> &mut Names<'m> {
-        &mut self.names
-    }
-
     fn place(&mut self, pointer: Value, is_non_uniform: bool) -> Result<Expr> {
         if self.module[pointer].op == Op::Variable && !self.module.is_global(pointer) {
             return Ok(self.names.value(pointer));

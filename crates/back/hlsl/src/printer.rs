@@ -257,12 +257,8 @@ impl<'m> Language<'m> for Printer<'m> {
         &self.schedule
     }
 
-    fn name(&mut self, value: Value) -> String {
-        self.names.value(self.schedule.variable(value)).to_string()
-    }
-
-    fn fresh_name(&mut self, hint: &str) -> String {
-        self.names.namer.name(hint)
+    fn names(&mut self) -> &mut Names<'m> {
+        &mut self.names
     }
 
     fn type_name(&mut self, ty: Type) -> Result<String> {
@@ -325,10 +321,6 @@ impl<'m> Language<'m> for Printer<'m> {
 }
 
 impl<'m> Shading<'m> for Printer<'m> {
-    fn names(&mut self) -> &mut Names<'m> {
-        &mut self.names
-    }
-
     fn place(&mut self, pointer: Value, is_non_uniform: bool) -> Result<Expr> {
         let mut chain = Chain::of(self.module, pointer);
         chain.is_non_uniform |= is_non_uniform;

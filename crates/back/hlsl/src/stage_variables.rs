@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use scoria_ir::{Decor, Type, TypeKind, Value};
 use scoria_spirv::{BuiltIn, Decoration, ExecutionModel, StorageClass};
-use scoria_text::shading::{built_in, has, location_count, number};
+use scoria_text::shading::{MOST_LOCATIONS, built_in, has, location_count, number};
 use scoria_text::{Expr, LANES, Language, Namer, Result, held_type};
 
 use crate::built_ins::Source;
@@ -91,6 +91,9 @@ impl Printer<'_> {
             block.is_some_and(|block| block.members.iter().any(|it| built_in(&it.decorations).is_some()));
         if (is_built_in_block || built_in(&decorations).is_some()) && self.usage.variable(variable).is_none() {
             return Ok(());
+        }
+        if location_count(module, whole) > MOST_LOCATIONS {
+            return Err(unsupported(format_args!("a stage variable past the limit of {MOST_LOCATIONS} locations")));
         }
         if module.name(variable).is_none_or(|name| module[name].is_empty()) {
             let hint = built_in(&decorations)

@@ -141,12 +141,8 @@ impl<'m> Language<'m> for Printer<'m> {
         &self.schedule
     }
 
-    fn name(&mut self, value: Value) -> String {
-        self.names.value(self.schedule.variable(value)).to_string()
-    }
-
-    fn fresh_name(&mut self, hint: &str) -> String {
-        self.names.namer.name(hint)
+    fn names(&mut self) -> &mut Names<'m> {
+        &mut self.names
     }
 
     fn type_name(&mut self, ty: Type) -> Result<String> {

@@ -87,11 +87,18 @@ pub trait Language<'m> {
 
     fn schedule(&self) -> &Schedule;
 
+    fn names(&mut self) -> &mut Names<'m>;
+
     /// The name of a value that has a variable, which is [`Schedule::variable`]'s.
-    fn name(&mut self, value: Value) -> String;
+    fn name(&mut self, value: Value) -> String {
+        let variable = self.schedule().variable(value);
+        self.names().value(variable).as_str().to_owned()
+    }
 
     /// A name that no value has.
-    fn fresh_name(&mut self, hint: &str) -> String;
+    fn fresh_name(&mut self, hint: &str) -> String {
+        self.names().namer.name(hint)
+    }
 
     fn type_name(&mut self, ty: Type) -> Result<String>;
 

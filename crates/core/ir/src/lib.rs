@@ -31,7 +31,9 @@
 
 #![forbid(unsafe_code)]
 
+mod annotations;
 mod builder;
+mod calls;
 mod constants;
 mod control;
 mod effects;

@@ -6,15 +6,15 @@ use std::ops::{Index, IndexMut};
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use scoria_spirv::{
-    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, GlslStd450, MemoryModel,
-    Op, SourceLanguage, StorageClass, Version,
+    AddressingModel, Capability, ExecutionMode, ExecutionModel, FunctionControl, GlslStd450, MemoryModel, Op,
+    SourceLanguage, StorageClass, Version,
 };
 use smallvec::SmallVec;
 
 use crate::eval::Scalar;
 use crate::{
-    Decor, Effect, ExtSet, Flags, Function, Id, Inst, InstHash, Location, Name, Node, NodeData, Operand, OperandList,
-    Region, RegionData, Struct, StructData, Table, Terminator, Type, TypeKind, Value,
+    Decor, ExtSet, Flags, Function, Id, Inst, InstHash, Location, Name, Node, NodeData, Operand, OperandList, Region,
+    RegionData, Struct, StructData, Table, Terminator, Type, TypeKind, Value,
 };
 
 /// A small shader stays within these, and would otherwise spend much of its time growing tables.
@@ -58,8 +58,8 @@ pub struct Module {
     pub(crate) decorated_types: Vec<(Type, Vec<Decor>)>,
     pub(crate) constant_ids: HashTable<(InstHash, Value)>,
     name_ids: HashTable<Name>,
-    value_names: FxHashMap<Value, Name>,
-    decorations: FxHashMap<Value, Vec<Decor>>,
+    pub(crate) value_names: FxHashMap<Value, Name>,
+    pub(crate) decorations: FxHashMap<Value, SmallVec<[Decor; 2]>>,
 }
 
 #[derive(Clone, Debug)]
@@ -266,7 +266,7 @@ impl Module {
         inst.operands.start = start;
         let copy = self.insts.push(inst);
         if inst.flags.has(Flags::DECORATED) {
-            self.decorations.insert(copy, self.decorations(original).to_vec());
+            self.decorations.insert(copy, self.decorations(original).into());
         }
         if let Some(name) = self.name(original) {
             self.value_names.insert(copy, name);
@@ -385,104 +385,9 @@ impl Module {
         pointer
     }
 
-    #[inline]
-    pub fn name(&self, value: Value) -> Option<Name> {
-        if self[value].flags.has(Flags::NAMED) { self.value_names.get(&value).copied() } else { None }
-    }
-
-    pub fn set_name(&mut self, value: Value, name: Name) {
-        self[value].flags |= Flags::NAMED;
-        self.value_names.insert(value, name);
-    }
-
-    /// Forgets the name of every value, function, struct and member.
-    pub fn clear_names(&mut self) {
-        for (value, _) in self.value_names.drain() {
-            self.insts[value].flags = self.insts[value].flags.without(Flags::NAMED);
-        }
-        for function in self.functions.ids() {
-            self[function].name = None;
-        }
-        for id in self.structs.ids() {
-            self[id].name = None;
-            self[id].members.iter_mut().for_each(|member| member.name = None);
-        }
-    }
-
-    /// Decorates a value. Those of [`Flags::DECORATIONS`] become flags.
-    pub fn decorate(&mut self, value: Value, decor: impl Into<Decor>) {
-        let decor = decor.into();
-        if let Some(&(flag, _)) = Flags::DECORATIONS.iter().find(|(_, kind)| *kind == decor.kind) {
-            self[value].flags |= flag;
-            return;
-        }
-        self[value].flags |= Flags::DECORATED;
-        let list = self.decorations.entry(value).or_default();
-        if !list.contains(&decor) {
-            list.push(decor);
-        }
-    }
-
-    /// Removes a value's decorations of one kind, which is not one of those held as flags.
-    pub fn undecorate(&mut self, value: Value, kind: Decoration) {
-        let Some(list) = self.decorations.get_mut(&value) else { return };
-        list.retain(|decor| decor.kind != kind);
-        if list.is_empty() {
-            self[value].flags = self[value].flags.without(Flags::DECORATED);
-        }
-    }
-
-    /// A value's decorations, apart from those held as flags.
-    #[inline]
-    pub fn decorations(&self, value: Value) -> &[Decor] {
-        if self[value].flags.has(Flags::DECORATED) { &self.decorations[&value] } else { &[] }
-    }
-
-    #[inline]
-    pub fn decoration(&self, value: Value, kind: Decoration) -> Option<&Decor> {
-        Decor::find(self.decorations(value), kind)
-    }
-
     /// Every function ever made, reachable or not.
     pub fn functions(&self) -> impl DoubleEndedIterator<Item = Function> + use<> {
         self.functions.ids()
-    }
-
-    /// The functions that are called from outside: entry points, those with linkage, and those that a
-    /// global instruction other than debug information names.
-    pub fn root_functions(&self) -> impl Iterator<Item = Function> + '_ {
-        let linked =
-            |&function: &Function| Decor::find(&self[function].decorations, Decoration::LinkageAttributes).is_some();
-        let named =
-            self.globals.iter().filter(|&&global| self[global].op == Op::ExtInst && self.debug_inst(global).is_none());
-        let named = named.flat_map(|&global| self.operands(global)).filter_map(|operand| operand.function());
-        self.entry_points.iter().map(|entry| entry.function).chain(self.functions().filter(linked)).chain(named)
-    }
-
-    /// The functions that the roots reach, each after those that it calls.
-    pub fn reachable_functions(&self) -> Vec<Function> {
-        if self.functions.len() == 1 {
-            return self.root_functions().take(1).collect();
-        }
-        let mut seen = Table::filled(false, self.functions.len());
-        let mut order = Vec::new();
-        let mut stack: Vec<(Function, bool)> = self.root_functions().map(|root| (root, false)).collect();
-        stack.reverse();
-        while let Some((function, callees_done)) = stack.pop() {
-            if callees_done {
-                order.push(function);
-            } else if !std::mem::replace(&mut seen[function], true) {
-                stack.push((function, true));
-                let Some(body) = self[function].body else { continue };
-                self.walk_insts(body, &mut |inst| {
-                    // Whatever can name a function may have any effect.
-                    if Effect::of(self[inst].op) == Effect::Writes && self[inst].op != Op::Store {
-                        stack.extend(self.operands(inst).iter().filter_map(|it| Some((it.function()?, false))));
-                    }
-                });
-            }
-        }
-        order
     }
 
     /// The sizes of the arenas, for making side tables.

@@ -123,10 +123,6 @@ impl Diagnostics {
         self.errors > 0
     }
 
-    pub fn error_count(&self) -> usize {
-        self.errors
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
         self.list.iter()
     }

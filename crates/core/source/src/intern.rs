@@ -110,6 +110,17 @@ const fn hash(mut bytes: &[u8]) -> usize {
     mix(state, tail) as usize
 }
 
+/// Most names are shorter than a call to compare them.
+#[inline(always)]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len()
+        && match a.len() {
+            0 | 9.. => a == b,
+            4.. => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+            length => [0, length / 2, length - 1].iter().all(|&at| a[at] == b[at]),
+        }
+}
+
 /// The names of one compile.
 #[derive(Debug)]
 pub struct Interner {
@@ -149,13 +160,13 @@ impl Interner {
     }
 
     /// The symbol, or else the free slot where it belongs.
-    #[inline]
+    #[inline(always)]
     fn find(&self, bytes: &[u8]) -> Result<Symbol, usize> {
         let mask = self.slots.len() - 1;
         let mut slot = hash(bytes) & mask;
         while let Some(index) = self.slots[slot].checked_sub(1) {
             let (start, end) = self.ranges[index as usize];
-            if self.text.as_bytes()[start as usize..end as usize] == *bytes {
+            if are_equal(&self.text.as_bytes()[start as usize..end as usize], bytes) {
                 return Ok(Symbol(index));
             }
             slot = (slot + 1) & mask;
@@ -189,6 +200,19 @@ impl Interner {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_change_to_any_byte_makes_another_name() {
+        for length in 0..12 {
+            let name = vec![b'a'; length];
+            assert!(are_equal(&name, &name) && !are_equal(&name, &[b'a'; 12]));
+            for at in 0..length {
+                let mut other = name.clone();
+                other[at] = b'b';
+                assert!(!are_equal(&name, &other), "{at} of {length}");
+            }
+        }
+    }
 
     #[test]
     fn symbols_survive_growth() {

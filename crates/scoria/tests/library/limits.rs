@@ -163,3 +163,24 @@ fn a_module_cut_short_at_any_word_is_an_error() {
         _ = module.disassemble();
     }
 }
+
+#[test]
+fn a_vast_input_or_output_names_the_limit_of_a_target_that_takes_it_apart() {
+    let shaders = [
+        ("a.vert", "out float gl_ClipDistance[7]; void main() { gl_ClipDistance[1] = 1.0; }"),
+        ("a.frag", "in float a[7]; out float o; void main() { o = interpolateAtCentroid(a[int(a[0])]); }"),
+    ];
+    let mut options = Options::default();
+    options.auto_locations = true;
+    for (name, text) in shaders {
+        let small =
+            Compiler::new(&options).compile(&Source::new(name, format!("#version 450\n{text}"))).unwrap().module;
+        let text = small.disassemble().unwrap().replace("%uint 7\n", "%uint 30000000\n");
+        let vast = Module::assemble(&Source::new("a.spvasm", text), None).unwrap();
+        let mut metal = ToMslOptions::default();
+        metal.version = (3, 0);
+        for error in [vast.to_msl(&metal).unwrap_err(), vast.to_hlsl(&Default::default()).unwrap_err()] {
+            assert!(error.to_string().contains("the limit of 4096"), "{error}");
+        }
+    }
+}

@@ -133,12 +133,8 @@ impl<'m> Language<'m> for Printer<'m> {
         &self.schedule
     }
 
-    fn name(&mut self, value: Value) -> String {
-        self.variable(value).as_str().to_owned()
-    }
-
-    fn fresh_name(&mut self, hint: &str) -> String {
-        self.names.namer.name(hint)
+    fn names(&mut self) -> &mut Names<'m> {
+        &mut self.names
     }
 
     fn type_name(&mut self, ty: Type) -> Result<String> {

@@ -68,6 +68,9 @@ pub fn location_count(module: &Module, ty: Type) -> u32 {
     }
 }
 
+/// For a stage variable that a target takes apart. Devices have far fewer.
+pub const MOST_LOCATIONS: u32 = 4096;
+
 /// Which function of `GLSL.std.450` an extended instruction is, or else what it is.
 pub fn glsl_function(module: &Module, inst: Value) -> std::result::Result<GlslStd450, String> {
     let set = || module.ext_inst(inst).map_or("", |(set, _)| module.ext_set_name(set));

@@ -11,15 +11,13 @@ use scoria_spirv::Op;
 pub use self::constants::{constant, declare_specialization_constants, float_digits, label, printf};
 pub use self::declarations::Declarations;
 pub use self::facts::{
-    Hint, ORDERS, built_in, descriptor_count, descriptor_of, glsl_function, has, known_operand, location_count, number,
-    workgroup_axis, workgroup_size,
+    Hint, MOST_LOCATIONS, ORDERS, built_in, descriptor_count, descriptor_of, glsl_function, has, known_operand,
+    location_count, number, workgroup_axis, workgroup_size,
 };
-use crate::{Error, Expr, LANES, Language, Names, Result, Statement, runs, store};
+use crate::{Error, Expr, LANES, Language, Result, Statement, runs, store};
 
 /// A language whose variables, members and parameters have the types of the values that they hold.
 pub trait Shading<'m>: Language<'m> {
-    fn names(&mut self) -> &mut Names<'m>;
-
     /// What a pointer points to. `is_non_uniform` is what its user says of it.
     fn place(&mut self, pointer: Value, is_non_uniform: bool) -> Result<Expr>;
 

@@ -38,7 +38,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Keeps the one inlined copy of the lexer in [`Self::next`].
+    /// Keeps the lexer from being inlined anywhere but in [`Self::next_inlined`].
     #[inline(never)]
     pub(super) fn next_unexpanded_out_of_line(&mut self, session: &mut Session) -> Token {
         self.next_unexpanded(session)

@@ -169,7 +169,14 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token. At the end of the input, or once the diagnostics have stopped, it is always `End`.
+    #[inline(never)]
     pub fn next(&mut self, session: &mut Session) -> Token {
+        self.next_inlined(session)
+    }
+
+    /// [`Self::next`], for the one place in a parser that takes nearly all tokens.
+    #[inline(always)]
+    pub fn next_inlined(&mut self, session: &mut Session) -> Token {
         loop {
             let mut token = self.next_unexpanded(session);
             if token.kind != TokenKind::Identifier || token.frozen {

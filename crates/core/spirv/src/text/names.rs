@@ -1,7 +1,7 @@
 //! Friendly names for ids, as `spirv-dis` spells them: from `OpName`, from built-in decorations,
 //! and from the shape of types and constants.
 
-use std::borrow::Cow;
+use std::fmt::{self, Display};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,17 +17,29 @@ pub(super) struct Names {
     taken: FxHashSet<String>,
     /// The next suffix to try for a name that is taken.
     suffixes: FxHashMap<String, u32>,
+    is_in_functions: bool,
+    /// Whether `OpName` has given a name that an id's own number could clash with.
+    has_numeric_name: bool,
 }
 
 impl Names {
-    pub(super) fn get(&self, id: u32) -> Cow<'_, str> {
-        self.by_id.get(&id).map_or_else(|| id.to_string().into(), Cow::from)
+    pub(super) fn get(&self, id: u32) -> impl Display {
+        fmt::from_fn(move |f| match self.by_id.get(&id) {
+            Some(name) => f.write_str(name),
+            None => id.fmt(f),
+        })
     }
 
     /// Takes the next instruction of the module. The first name that an id is offered stays.
     pub(super) fn record(&mut self, instruction: &Instruction<'_>, declarations: &Declarations) {
+        self.is_in_functions |= instruction.op == Op::Function;
         match (instruction.op, instruction.words) {
-            (Op::Name, [id, name @ ..]) => self.offer(*id, string_bytes(name)),
+            // Nearly all ids are here, and keep their numbers.
+            _ if self.is_in_functions && !self.has_numeric_name => {}
+            (Op::Name, [id, name @ ..]) => {
+                self.has_numeric_name |= string_bytes(name).next().is_some_and(|first| first.is_ascii_digit());
+                self.offer(*id, string_bytes(name));
+            }
             (Op::Decorate, &[id, decoration, built_in]) if Decoration(decoration) == Decoration::BuiltIn => {
                 if let Some(name) = built_in_name(BuiltIn(built_in)) {
                     self.offer(id, name.bytes());

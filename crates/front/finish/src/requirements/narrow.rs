@@ -78,8 +78,8 @@ impl Survey<'_> {
             (Narrow::FLOAT16, C::Float16, STORAGE16),
         ] {
             let only_stored =
-                !self.computed.has(narrow) && storage.iter().any(|&capability| self.needs.has(capability));
-            if self.declared.has(narrow) && !only_stored {
+                || !self.computed.has(narrow) && storage.iter().any(|&capability| self.needs.has(capability));
+            if self.declared.has(narrow) && !only_stored() {
                 self.needs.capability(arithmetic);
             }
         }

@@ -44,8 +44,8 @@ impl Needs {
     /// Requires what the grammar says that an opcode, an enumerant or an extended instruction needs.
     pub(super) fn item(&mut self, info: Option<&'static Info>) {
         match info.map_or(&[][..], Info::capabilities) {
-            // `Shader` implies it.
-            [] | [Capability::Matrix] => {}
+            // Every module has `Shader`, which implies `Matrix`.
+            [] | [Capability::Matrix | Capability::Shader] => {}
             &[only] => self.capability(only),
             choice if self.capability_choices.contains(&choice) => {}
             choice => self.capability_choices.push(choice),

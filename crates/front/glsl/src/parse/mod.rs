@@ -82,8 +82,7 @@ struct Parser<'p, 'c> {
 
 impl Parser<'_, '_> {
     #[inline(always)]
-    fn fetch(&mut self) -> Token {
-        let mut token = self.preprocessor.next(self.c.session);
+    fn classified(&mut self, mut token: scoria_source::Token) -> Token {
         if token.kind == TokenKind::Directive {
             token = self.obey_directives(token);
         }
@@ -122,16 +121,21 @@ impl Parser<'_, '_> {
     fn step(&mut self) {
         self.last = self.token.span;
         self.consumed += 1;
-        match self.ahead {
-            Some(ahead) => (self.token, self.ahead) = (ahead, None),
-            None => self.token = self.fetch(),
+        if let Some(ahead) = self.ahead {
+            (self.token, self.ahead) = (ahead, None);
+        } else {
+            let next = self.preprocessor.next_inlined(self.c.session);
+            self.token = self.classified(next);
         }
     }
 
     /// The token after the present one.
     fn peek(&mut self) -> Token {
-        let next = self.ahead.take().unwrap_or_else(|| self.fetch());
-        *self.ahead.insert(next)
+        self.ahead.unwrap_or_else(|| {
+            let next = self.preprocessor.next(self.c.session);
+            let next = self.classified(next);
+            *self.ahead.insert(next)
+        })
     }
 
     #[inline]

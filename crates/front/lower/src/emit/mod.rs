@@ -46,7 +46,7 @@ pub struct EmitOptions {
 /// Lowers a program that has no errors. What the IR cannot express is reported in `session`.
 pub fn emit(program: &Program, entries: &[Entry], options: &EmitOptions, session: &mut Session) -> Module {
     let mut module = Module::new(options.version);
-    module.reserve(program.exprs.len());
+    module.reserve(program.exprs.len() * 3 / 2);
     let mut emitter = Emitter {
         program,
         options,

@@ -203,7 +203,8 @@ impl Emitter<'_> {
     }
 
     fn member(&mut self, member: &Member, placed: Option<(Layout, u32)>) -> ir::Member {
-        let mut decorations = self.decorations(&member.decorations, member.access, true);
+        let mut decorations: Vec<Decor> = member.decorations.iter().map(|&listed| self.decor(listed)).collect();
+        decorations.extend(self.access_decorations(member.access, true));
         if member.precision == Precision::Relaxed {
             decorations.push(Decoration::RelaxedPrecision.into());
         }

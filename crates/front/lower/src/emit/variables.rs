@@ -85,20 +85,24 @@ impl Emitter<'_> {
         } else if matches!(variable.storage, StorageClass::Function | StorageClass::Private) {
             access = Access::NONE;
         }
-        for decor in self.decorations(&variable.decorations, access, variable.storage != StorageClass::Input) {
+        for &listed in &variable.decorations {
+            let decor = self.decor(listed);
             self.b.decorate(value, decor);
+        }
+        if access != Access::NONE {
+            self.access_decorations(access, variable.storage != StorageClass::Input)
+                .for_each(|it| self.b.decorate(value, it));
         }
     }
 
-    pub(super) fn decorations(&mut self, listed: &[Decorate], access: Access, is_shared: bool) -> Vec<Decor> {
-        let decor = |&Decorate(kind, arguments)| match arguments {
+    pub(super) fn decor(&mut self, Decorate(kind, arguments): Decorate) -> Decor {
+        match arguments {
             Arguments::Word(word) => Decor::with(kind, word),
             _ => Decor { kind, operands: self.arguments(arguments)[..].into() },
-        };
-        let mut decorations: Vec<Decor> = listed.iter().map(decor).collect();
-        if access == Access::NONE {
-            return decorations;
         }
+    }
+
+    pub(super) fn access_decorations(&self, access: Access, is_shared: bool) -> impl Iterator<Item = Decor> + use<> {
         // The Vulkan memory model says the last two on each access instead.
         let is_old_model = !self.program.vulkan_memory_model;
         let implied = [
@@ -108,8 +112,7 @@ impl Emitter<'_> {
             (Access::VOLATILE.when(is_old_model), Decoration::Volatile),
             (COHERENT.when(is_old_model && is_shared), Decoration::Coherent),
         ];
-        decorations.extend(implied.into_iter().filter(|(flags, _)| access.has(*flags)).map(|row| Decor::from(row.1)));
-        decorations
+        implied.into_iter().filter(move |(flags, _)| access.has(*flags)).map(|(_, kind)| kind.into())
     }
 
     pub(super) fn arguments(&mut self, arguments: Arguments) -> ir::Operands {

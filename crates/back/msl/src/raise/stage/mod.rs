@@ -12,15 +12,13 @@ pub(super) mod locations;
 use scoria_ir::{Builder, Decor, Module, Terminator, Type, TypeKind, Value, Values};
 use scoria_opt::lowering;
 use scoria_spirv::{BuiltIn, Decoration, Op, StorageClass};
-use scoria_text::Result;
+use scoria_text::shading::MOST_LOCATIONS;
+use scoria_text::{Error, Result};
 
 use super::support::{chain, class, exits, name_of, pointee};
 use crate::context::Context;
 use crate::intrinsic::Intrinsics;
 use crate::unsupported;
-
-/// Metal has far fewer locations than this.
-const MOST_LEAVES: usize = 4096;
 
 /// A built-in, or a scalar or a vector with a location: a variable, or a part of one.
 #[derive(Clone)]
@@ -76,9 +74,12 @@ impl Leaf {
             TypeKind::Array { length, .. } => context.defaults.number(module, length),
             _ => module.part_count(self.ty).map(u64::from),
         };
-        let length = length.filter(|&length| length <= MOST_LEAVES as u64);
-        Ok(length.ok_or_else(|| unsupported(format_args!("`{}`, which is too large or has no size,", self.name)))?
-            as u32)
+        let length = length.ok_or_else(|| unsupported(format_args!("`{}`, which has no size,", self.name)))?;
+        u32::try_from(length).ok().filter(|&length| length <= MOST_LOCATIONS).ok_or_else(|| self.too_large())
+    }
+
+    fn too_large(&self) -> Error {
+        unsupported(format_args!("`{}`, which is past the limit of {MOST_LOCATIONS} locations,", self.name))
     }
 
     fn flatten(
@@ -91,8 +92,11 @@ impl Leaf {
     ) -> Result<()> {
         self.decorations.extend_from_slice(own);
         *next = Decor::find(own, Decoration::Location).and_then(Decor::literal).unwrap_or(*next);
-        if leaves.len() > MOST_LEAVES || module.lanes(self.ty).is_some_and(|(scalar, _)| scalar.width() == 64) {
-            return Err(unsupported(format_args!("`{}`, which has 64 bits or too many parts,", self.name)));
+        if leaves.len() > MOST_LOCATIONS as usize {
+            return Err(self.too_large());
+        }
+        if module.lanes(self.ty).is_some_and(|(scalar, _)| scalar.width() == 64) {
+            return Err(unsupported(format_args!("`{}`, which has 64 bits,", self.name)));
         }
         if self.built_in().is_some() || module.lanes(self.ty).is_some() {
             leaves.push(Self { location: *next, ..self });
