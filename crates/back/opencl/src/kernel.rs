@@ -1,5 +1,6 @@
 //! What becomes of global variables: the kernel's parameters, its first declarations, or constants.
 
+use rustc_hash::FxHashSet;
 use scoria_ir::eval::Scalar;
 use scoria_ir::{Module, Type, TypeKind, Value};
 use scoria_opt::lowering::origin;
@@ -12,6 +13,13 @@ use crate::{Argument, ArgumentKind, images, unsupported};
 
 /// A device need have room for no more parameters.
 const MOST_ELEMENTS: u32 = 128;
+
+#[derive(Clone, Copy)]
+struct BufferFacts {
+    /// Another variable has its descriptor, and one of them is written.
+    is_aliased: bool,
+    is_measured: bool,
+}
 
 pub(crate) fn workgroup_size(module: &Module) -> Result<[u32; 3]> {
     let Some(&[x, y, z]) = shading::workgroup_size(module) else {
@@ -28,20 +36,26 @@ impl Printer<'_> {
         let used = |&global: &Value| Some((global, self.usage.variable(global)?.clone()));
         let mut variables: Vec<(Value, VariableUse)> = module.globals.iter().filter_map(used).collect();
         variables.sort_by_key(|&(variable, _)| descriptor_of(module, variable).unwrap_or((u32::MAX, 0)));
-        let mut text = String::new();
-        for (variable, usage) in &variables {
-            let lines =
-                self.declare_global(*variable, usage).map_err(|it| it.at(module, module[*variable].location))?;
-            text.extend(lines.iter().flat_map(|line| ["    ", line, ";\n"]));
+        let (mut text, measured) = (String::new(), measured_buffers(module));
+        for aliases in variables.chunk_by(|a, b| descriptor_of(module, a.0) == descriptor_of(module, b.0)) {
+            let is_aliased = aliases.len() > 1 && aliases.iter().any(|(_, usage)| usage.is_written);
+            for (variable, usage) in aliases {
+                let facts = BufferFacts { is_aliased, is_measured: measured.contains(variable) };
+                let lines = self.declare_global(*variable, usage, facts);
+                let lines = lines.map_err(|error| error.at(module, module[*variable].location))?;
+                text.extend(lines.iter().flat_map(|line| ["    ", line, ";\n"]));
+            }
         }
         Ok(text)
     }
 
-    fn declare_global(&mut self, variable: Value, usage: &VariableUse) -> Result<Vec<String>> {
+    fn declare_global(&mut self, variable: Value, usage: &VariableUse, facts: BufferFacts) -> Result<Vec<String>> {
         let (module, ty) = (self.module, held_type(self.module, variable));
         let class = module.pointer_class(module[variable].ty).unwrap_or(StorageClass::Private);
         let line = match (class, module.initializer(variable)) {
-            (StorageClass::Uniform | StorageClass::StorageBuffer, _) => return self.declare_buffer(variable, usage),
+            (StorageClass::Uniform | StorageClass::StorageBuffer, _) => {
+                return self.declare_buffer(variable, usage, facts);
+            }
             (StorageClass::UniformConstant, _) => return self.declare_handle(variable, usage).map(|()| Vec::new()),
             (StorageClass::PushConstant, _) => {
                 let vectors = module.part_type(ty, 0).and_then(|words| module.part_count(words)).unwrap_or(1);
@@ -78,9 +92,9 @@ impl Printer<'_> {
         self.parameters.push((declaration, Argument { name, kind, descriptor, element, is_written }));
     }
 
-    fn declare_buffer(&mut self, variable: Value, usage: &VariableUse) -> Result<Vec<String>> {
+    fn declare_buffer(&mut self, variable: Value, usage: &VariableUse, facts: BufferFacts) -> Result<Vec<String>> {
         let module = self.module;
-        let space = match (self.is_volatile(variable, usage), usage.is_written) {
+        let space = match (facts.is_aliased || self.is_volatile(variable, usage), usage.is_written) {
             (true, _) => "volatile global",
             (false, true) => "global",
             (false, false) => "const global",
@@ -92,7 +106,7 @@ impl Printer<'_> {
         let (ty, name) =
             (format!("{space} {unit}*{}", if is_restricted { " restrict" } else { "" }), self.name(variable));
         let mut lines = Vec::from_iter(self.add_parameters(variable, &ty, &name, ArgumentKind::Buffer)?);
-        if is_measured(module, variable) {
+        if facts.is_measured {
             let size = self.fresh_name(&format!("{name}_size"));
             lines.extend(self.add_parameters(variable, "uint", &size, ArgumentKind::BufferSize)?);
             self.companions.insert(variable, Expr::atom(size));
@@ -100,22 +114,16 @@ impl Printer<'_> {
         Ok(lines)
     }
 
-    /// Whether its contents can change behind the compiler's back: through other workgroups, or another variable.
+    /// Whether its contents can change behind the compiler's back, by its own declaration or use.
     fn is_volatile(&self, variable: Value, usage: &VariableUse) -> bool {
         let module = self.module;
         let members = module.struct_data(module.strip_arrays(held_type(module, variable))).map(|block| &block.members);
         let lists = members.into_iter().flatten().map(|member| &member.decorations[..]);
         let mut decorations = lists.chain([module.decorations(variable)]).flatten();
-        let is_alias = |&other: &Value| {
-            other != variable
-                && descriptor_of(module, other) == descriptor_of(module, variable)
-                && self.usage.has(other, |it| it.is_written || usage.is_written)
-        };
         usage.is_coherent
             || usage.is_volatile
             || decorations
                 .any(|it| matches!(it.kind, Decoration::Coherent | Decoration::Volatile | Decoration::Aliased))
-            || module.globals.iter().any(is_alias)
     }
 
     /// An array of buffers is a parameter for each, and this gives the declaration that collects them.
@@ -212,13 +220,15 @@ impl Printer<'_> {
     }
 }
 
-fn is_measured(module: &Module, buffer: Value) -> bool {
-    let mut found = false;
+/// The buffers whose lengths are asked for.
+fn measured_buffers(module: &Module) -> FxHashSet<Value> {
+    let mut buffers = FxHashSet::default();
     if let Some(body) = module[module.entry_points[0].function].body {
         module.walk_insts(body, &mut |inst| {
-            found |= module[inst].op == Op::ArrayLength
-                && module.arg(inst, 0).is_some_and(|it| origin(module, it) == buffer);
+            buffers.extend(
+                module.arg(inst, 0).filter(|_| module[inst].op == Op::ArrayLength).map(|it| origin(module, it)),
+            );
         });
     }
-    found
+    buffers
 }
