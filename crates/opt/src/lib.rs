@@ -14,6 +14,7 @@ mod hoist_tables;
 mod inline;
 mod localize;
 mod lower_exits;
+mod negative_indices;
 mod promote;
 mod recipe;
 mod resources;
@@ -123,6 +124,7 @@ pub fn run(module: &mut Module, steps: &[Step], options: &Options, observer: &mu
             Step::Pass(pass) => _ = driver.pass(pass),
         }
     }
+    negative_indices::run(driver.module);
     driver.fuel.spent()
 }
 

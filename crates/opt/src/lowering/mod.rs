@@ -9,6 +9,7 @@ mod entry_point;
 mod expand;
 mod fallthrough;
 mod footprint;
+mod known_indices;
 mod outputs;
 mod position;
 mod raw_buffers;
@@ -27,6 +28,7 @@ pub use entry_point::{built_in_input, inline_everything, isolate_entry_point, pr
 pub use expand::expand;
 pub use fallthrough::remove_fallthrough;
 pub use footprint::private_bytes;
+pub use known_indices::bound_known_indices;
 pub use outputs::{is_per_vertex, store_output_initializers};
 pub use position::{DepthRange, fix_position};
 pub use raw_buffers::{Addressing, BYTE_POINTER, Refusal, address_raw, is_uniform_buffer};

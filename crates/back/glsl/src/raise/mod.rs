@@ -44,6 +44,7 @@ pub(crate) fn raise(module: &mut Module, options: &Options) -> Result<Raised> {
     lowering::compute_addresses(module);
     read_odd_layouts_as_words(module, options)?;
     lowering::split_whole_accesses(module, &|module, pointer| has_no_name(module, pointer, options));
+    lowering::bound_known_indices(module);
     stage_structs::split(module, options);
     if !options.vulkan {
         drop_printing(module, &mut raised);

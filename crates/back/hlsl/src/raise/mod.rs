@@ -33,6 +33,7 @@ pub(crate) fn raise(module: &mut Module, options: &Options) -> Result<()> {
     array_results::pass_as_parameters(module);
     textures::shape_operands(module);
     waves::simplify(module);
+    lowering::bound_known_indices(module);
     bound_specialized_indices(module);
     match_types(module);
     lowering::expand(module, &selects_lanes);
@@ -58,7 +59,7 @@ fn initialize_shared_memory(module: &mut Module) {
     });
 }
 
-/// HLSL refuses a constant index that is out of range, even in code that a constant's default keeps from running.
+/// In HLSL a specialization constant is a constant too, whose default must be in range.
 fn bound_specialized_indices(module: &mut Module) {
     if module.globals.iter().all(|&global| module[global].op != Op::SpecConstant) {
         return;
