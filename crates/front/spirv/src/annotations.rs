@@ -87,7 +87,13 @@ impl Reader<'_> {
             match inst.op {
                 Op::Name => *name = Some(self.name_at(&inst, 1)),
                 Op::MemberName => *name = Some(self.name_at(&inst, 2)),
-                _ => decorations.push(self.decor(&inst)?),
+                _ => {
+                    // Groups may repeat a decoration, which nothing else may.
+                    let decor = self.decor(&inst)?;
+                    if !decorations.contains(&decor) {
+                        decorations.push(decor);
+                    }
+                }
             }
         }
         Ok((name, decorations))

@@ -25,6 +25,21 @@ fn each_case_gives_its_errors() {
     }
 }
 
+/// It is not among the cases, since spirv-val accepts it.
+#[test]
+fn a_group_may_repeat_a_decoration_but_not_contradict_it() {
+    let validate = |stride: u32| {
+        let text = format!(
+            "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450
+             OpDecorate %array ArrayStride 4\nOpDecorate %group ArrayStride {stride}\n%group = OpDecorationGroup
+             OpGroupDecorate %group %array\n%float = OpTypeFloat 32\n%array = OpTypeRuntimeArray %float"
+        );
+        scoria_validate::validate(&scoria_spirv::assemble(text, &Default::default()).unwrap(), &Default::default())
+    };
+    validate(4).unwrap();
+    assert!(validate(8).unwrap_err()[0].to_string().contains("already has the decoration ArrayStride"));
+}
+
 #[test]
 #[ignore = "needs spirv-val, in $REFERENCE_BIN"]
 fn khronos_gives_the_same_verdicts() {

@@ -102,7 +102,7 @@ fn together(target: Node<'_>, run: &[Decorated<'_>]) -> Check {
         let may_repeat =
             matches!(decoration, Decoration::UserSemantic | Decoration::UserTypeGOOGLE | Decoration::FuncParamAttr)
                 || matches!(decoration, Decoration::CacheControlLoadINTEL | Decoration::CacheControlStoreINTEL)
-                || pair.iter().any(|decorated| decorated.is_from_group);
+                || pair[0].parameters == pair[1].parameters && pair.iter().any(|decorated| decorated.is_from_group);
         require!(source(&pair[1]), may_repeat, "{target} already has the decoration {decoration}");
     }
     let find = |decoration| run.iter().find(|decorated| decorated.decoration == decoration);
