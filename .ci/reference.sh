@@ -11,10 +11,10 @@ unset -f install
 if ! ldconfig -p | grep libvulkan.so.1 >/dev/null || ! ldconfig -p | grep libEGL_mesa >/dev/null ||
   ! command -v Xvfb >/dev/null || ! command -v xauth >/dev/null || ! command -v clang++-19 >/dev/null ||
   ! command -v cmake >/dev/null || ! command -v pkg-config >/dev/null || ! command -v meson >/dev/null ||
-  [ ! -e /etc/OpenCL/vendors/pocl.icd ]; then
+  ! ldconfig -p | grep libOpenCL.so.1 >/dev/null || [ ! -e /etc/OpenCL/vendors/pocl.icd ]; then
   apt-get update -qq
   apt-get install -qq --yes --no-install-recommends libvulkan1 xvfb xauth libx11-6 libegl1 libegl-mesa0 libgl1-mesa-dri clang-19 \
-    cmake meson ninja-build make pkg-config pocl-opencl-icd
+    cmake meson ninja-build make pkg-config ocl-icd-libopencl1 pocl-opencl-icd
 fi
 "$(dirname "${BASH_SOURCE[0]}")/farm" install
 export REFERENCE_BIN=$tools/compilers/bin
