@@ -8,7 +8,7 @@ use std::fmt;
 use crate::generated::tables::{
     CAPABILITIES, ENTRIES, EXTENSION_LISTS, EXTENSION_NAMES, KINDS, NAMES, OP_INDEX, OP_NAMES, OPERANDS, OPS, TEXT,
 };
-use crate::{Capability, Class, Extension, Op, OperandKind, Version};
+use crate::{Capability, Class, Decoration, Extension, Op, OperandKind, Version};
 
 /// A run of items in one of the pools: its start and its length.
 #[derive(Clone, Copy, Debug)]
@@ -362,5 +362,14 @@ impl Extension {
 impl fmt::Display for Extension {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+impl Decoration {
+    /// Whether it is one of the four that say where something lies, as nearly all of a module's decorations do. Each
+    /// takes one number and needs only `Shader`, so the grammar need not be asked.
+    #[inline]
+    pub fn is_place(self) -> bool {
+        matches!(self, Self::Location | Self::Binding | Self::DescriptorSet | Self::Offset)
     }
 }

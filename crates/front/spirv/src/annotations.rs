@@ -104,12 +104,10 @@ impl Reader<'_> {
     }
 
     fn decor(&mut self, inst: &Instruction<'_>) -> Read<Decor> {
-        // Nearly all decorations are these.
         if let (Op::Decorate, &[_, kind, number]) | (Op::MemberDecorate, &[_, _, kind, number]) = (inst.op, inst.words)
-            && let kind @ (Decoration::Location | Decoration::Binding | Decoration::DescriptorSet | Decoration::Offset) =
-                Decoration(kind)
+            && Decoration(kind).is_place()
         {
-            return Ok(Decor::with(kind, number));
+            return Ok(Decor::with(Decoration(kind), number));
         }
         let mut decor: Option<Decor> = None;
         for operand in Operands::new(inst.op, inst.words) {

@@ -32,8 +32,6 @@ pub(crate) struct Facts {
     pub any_live: bool,
 }
 
-/// The variable, parameter or other pointer that `pointer` is derived from.
-#[inline]
 fn is_live(decorations: &[Decor]) -> bool {
     decorations.iter().any(|decor| match decor.kind {
         Decoration::Volatile | Decoration::Coherent => true,

@@ -70,12 +70,6 @@ impl Ids {
             StorageClass::Output | StorageClass::Uniform | StorageClass::Private => self.is_shader,
             _ => false,
         };
-        let is_common_decoration = |kind: u32| match Decoration(kind) {
-            Decoration::Location | Decoration::Binding | Decoration::DescriptorSet | Decoration::Offset => {
-                self.is_shader
-            }
-            _ => false,
-        };
         match (op, words) {
             (Op::Constant, [_, ..]) | (Op::TypeInt, [_, _]) | (Op::TypeFloat, [_]) => Some(0..0),
             (Op::SelectionMerge, [_, 0]) | (Op::TypeVector | Op::TypeMatrix, [_, _]) => Some(0..1),
@@ -83,7 +77,7 @@ impl Ids {
             (Op::Variable, &[class]) => is_common_class(class).then_some(0..0),
             (Op::TypePointer, &[class, _]) => is_common_class(class).then_some(1..2),
             (Op::Decorate, &[_, kind, _]) | (Op::MemberDecorate, &[_, _, kind, _]) => {
-                is_common_decoration(kind).then_some(0..1)
+                (self.is_shader && Decoration(kind).is_place()).then_some(0..1)
             }
             (Op::Name, [_, name @ ..]) | (Op::MemberName, [_, _, name @ ..]) => {
                 (string_word_count(name) == Some(name.len())).then_some(0..1)

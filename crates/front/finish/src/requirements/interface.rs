@@ -49,11 +49,7 @@ impl Survey<'_> {
         if let Some(built_in) = built_in_of(decor) {
             return self.built_in(built_in);
         }
-        // Nearly all decorations are these, which need only `Shader`.
-        if matches!(
-            decor.kind,
-            Decoration::Location | Decoration::Binding | Decoration::DescriptorSet | Decoration::Offset
-        ) {
+        if decor.kind.is_place() {
             return;
         }
         let info = decor.kind.info();
